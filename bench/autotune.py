@@ -10,21 +10,18 @@ as tilesim's tables were timed; those times are saved as a table that `tilesim c
 from __future__ import annotations
 
 import argparse
-import csv
 import json
 import os
-import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import tilesim
 import torch
 import triton
+from gpu_timing import Launch, Row, time_in_turns, write_table
 from triton_gemm import CONFIGS, gemm
 
 SHAPES = [
@@ -35,13 +32,7 @@ SHAPES = [
     (3072, 5120, 5120),
     (1024, 8192, 2048),
 ]
-ROUNDS = 7
-FLUSH_BYTES = 256 << 20
-IDLE_CYCLES_PER_US = 3 * 2000  # three kernel lengths, at about 2 GHz
-LEAST_IDLE_CYCLES = 1_000_000  # lets Python queue the launch before the GPU reaches it
 TOLERANCE = 1e-2
-
-Row = dict[str, Any]
 
 
 class Product:
@@ -92,13 +83,6 @@ class Autotuner:
         return time.perf_counter() - start, self.tuner.configs.index(self.tuner.best_config)
 
 
-def write_table(path: Path, rows: list[Row]) -> None:
-    with path.open("w", newline="") as file:
-        writer = csv.DictWriter(file, max(rows, key=len), lineterminator="\n")
-        writer.writeheader()
-        writer.writerows(rows)
-
-
 def tune(program: str, cases: list[Row], folder: Path) -> tuple[float, int]:
     """As Autotuner.choose. The time includes starting the program."""
     table = folder / "cases.csv"
@@ -112,21 +96,10 @@ def tune(program: str, cases: list[Row], folder: Path) -> tuple[float, int]:
     return seconds, [case["case"] for case in cases].index(name)
 
 
-def time_cold(launch: Callable[[], None], expected_us: float, flush: torch.Tensor) -> float:
-    start, end = (torch.cuda.Event(enable_timing=True) for _ in range(2))
-    torch.cuda._sleep(max(int(expected_us * IDLE_CYCLES_PER_US), LEAST_IDLE_CYCLES))
-    flush.sum()
-    start.record()
-    launch()
-    end.record()
-    end.synchronize()
-    return float(1e3 * start.elapsed_time(end))
-
-
-def launchable(product: Product, kernel: triton.JITFunction) -> dict[int, Callable[[], None]]:
+def launchable(product: Product, kernel: triton.JITFunction) -> dict[int, Launch]:
     """The configurations that launch, each checked against PyTorch's product."""
     reference = (product.a @ product.b.T).float()
-    launches: dict[int, Callable[[], None]] = {}
+    launches: dict[int, Launch] = {}
     for index, config in enumerate(CONFIGS):
         launch = partial(product.launch, kernel, config)
         product.d.fill_(float("nan"))
@@ -141,20 +114,10 @@ def launchable(product: Product, kernel: triton.JITFunction) -> dict[int, Callab
 
 
 def measure(product: Product, kernel: triton.JITFunction, cases: list[Row]) -> None:
-    """Adds times to the cases. They take turns, so that a drifting clock touches all alike."""
-    flush = torch.ones(FLUSH_BYTES // 4, device="cuda")
+    """Adds times to the cases."""
     launches = launchable(product, kernel)
-    expected = {index: time_cold(launch, 0, flush) for index, launch in launches.items()}
-    rounds = [
-        {index: time_cold(launch, expected[index], flush) for index, launch in launches.items()}
-        for _ in range(ROUNDS)
-    ]
-    for index in launches:
-        times = [turn[index] for turn in rounds]
-        low, median, high = statistics.quantiles(times, n=4, method="inclusive")
-        cases[index]["grid_x"] = product.blocks(CONFIGS[index].kwargs)[0]
-        cases[index]["time_us"] = round(median, 2)
-        cases[index]["time_iqr_pct"] = round(100 * (high - low) / median, 2)
+    for index, times in zip(launches, time_in_turns(list(launches.values()))):
+        cases[index].update(grid_x=product.blocks(CONFIGS[index].kwargs)[0], **times)
 
 
 def report(cases: list[Row], choices: dict[str, tuple[float, int]]) -> None:

@@ -40,12 +40,12 @@ SHAPES = [
 ]
 # Tile, warps and stages.
 TRITON_KERNELS = [
-    (256, 128, 64, 8, 3),
-    (64, 256, 64, 4, 4),
-    (128, 64, 64, 4, 4),
-    (64, 128, 64, 4, 4),
-    (128, 128, 32, 4, 4),
-    (128, 128, 64, 8, 4),
+    "256x128x64-8-3",
+    "64x256x64-4-4",
+    "128x64x64-4-4",
+    "64x128x64-4-4",
+    "128x128x32-4-4",
+    "128x128x64-8-4",
 ]
 GROUP_SIZES = (1, 4, 8, 32)
 SWIZZLES = (1, 2, 4, 8)
@@ -138,9 +138,10 @@ def cutlass_cases(product: Product, path: Path) -> Iterator[Case]:
         yield Case(row, partial(call, library, "launch", job))
 
 
-def triton_cases(product: Product) -> Iterator[Case]:
+def triton_cases(product: Product, kernels: list[str]) -> Iterator[Case]:
     m, n, _ = product.size
-    for (*tile, warps, stages), group in itertools.product(TRITON_KERNELS, GROUP_SIZES):
+    for kernel, group in itertools.product(kernels, GROUP_SIZES):
+        *tile, warps, stages = map(int, kernel.replace("-", "x").split("x"))
         blocks = triton.cdiv(m, tile[0]) * triton.cdiv(n, tile[1])
         arguments = (*product.inputs["bf16"], product.d, *product.size, *tile, group)
         launch = partial(TRITON_GEMM[(blocks,)], *arguments, num_warps=warps, num_stages=stages)
@@ -153,9 +154,9 @@ def triton_cases(product: Product) -> Iterator[Case]:
         yield Case(row, launch)
 
 
-def cases_of(product: Product, libraries: list[Path]) -> list[Case]:
+def cases_of(product: Product, libraries: list[Path], kernels: list[str]) -> list[Case]:
     cases = [case for path in libraries for case in cutlass_cases(product, path)]
-    return [*cases, *triton_cases(product)]
+    return [*cases, *triton_cases(product, kernels)]
 
 
 def add_times(cases: list[Case]) -> None:
@@ -198,13 +199,14 @@ def main() -> None:
     parser.add_argument("output", type=Path, help="where the table goes")
     parser.add_argument("libraries", type=Path, nargs="*", help="builds of cutlass_gemm.cu")
     parser.add_argument("--shapes", nargs="+", default=SHAPES, metavar="MxNxK")
+    parser.add_argument("--triton", nargs="*", default=TRITON_KERNELS, metavar="TILE-WARPS-STAGES")
     parser.add_argument("--under-ncu", action="store_true", help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     torch.manual_seed(0)
     rows: list[Row] = []
     for shape in arguments.shapes:
         product = Product(shape)
-        cases = cases_of(product, arguments.libraries)
+        cases = cases_of(product, arguments.libraries, arguments.triton)
         if arguments.under_ncu:
             launch_for_ncu(cases)
             continue

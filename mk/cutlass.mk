@@ -23,4 +23,4 @@ measure-libraries:
 	$(if $(BENCH_GPU),,$(error measure-libraries needs an H100 or H200))
 	@$(MAKE) $(CUTLASS_LIBRARIES)
 	$(PYTHON) -B bench/libraries.py $(BENCH_GPU) $(BUILD)/libraries-$(BENCH_GPU).csv \
-		$(CUTLASS_LIBRARIES)
+		$(CUTLASS_LIBRARIES) $(LIBRARY_FLAGS)

@@ -12,6 +12,7 @@ from __future__ import annotations
 import argparse
 import csv
 import re
+import shutil
 import subprocess
 import tempfile
 from pathlib import Path
@@ -20,6 +21,10 @@ from scoring import read_table
 
 SCENARIOS = Path(__file__).parent.parent / "scenarios"
 ROUNDS, HELD_OUT_ROUNDS = 2, 1
+# The first table of each GPU counts twice, since it has the most common kernels.
+H100_TABLES = ["h100", "h100", "libraries-h100", "triton-h100", "triton-tiles-h100", "tilesim-h100"]
+H200_TABLES = ["h200", "h200", "libraries-h200", "tilesim-h200"]
+CLOCK_CONSTANTS = "flop_energy,narrow_energy,smem_energy,l2_energy,link_energy,dram_energy"
 FOLDS = [("shapes", 2), ("tiles", 3)]
 
 Values = dict[str, str]
@@ -68,13 +73,17 @@ def calibrate(tilesim: str, start: Path, out: Path, *arguments: str | Path) -> s
 
 def fit_presets(tilesim: str, start: Path, out: Path) -> None:
     options = ["--hold-out=none", f"--rounds={ROUNDS}"]
-    # The libraries' kernels count twice, since they are what people run.
-    tables = [table(start, name) for name in ("h100", "h100", "triton-h100", "tilesim-h100")]
+    tables = [table(start, name) for name in H100_TABLES]
     print(calibrate(tilesim, start / "h100.yaml", out, *tables, "--kinds", out, *options))
+
+    # The tables are from several cards, whose clocks differ. The preset takes the first one's.
+    shutil.copy(out / "h100.yaml", start)
+    clock = ["--fit", CLOCK_CONSTANTS, "--hold-out=none", "--rounds=1"]
+    print(calibrate(tilesim, start / "h100.yaml", out, table(out, "h100"), *clock))
 
     h200 = start / "h200.yaml"
     h200.write_text(h200.read_text().replace("base: h100", f"base: {out / 'h100.yaml'}"))
-    tables = [table(out, name) for name in ("h200", "h200", "tilesim-h200")]
+    tables = [table(out, name) for name in H200_TABLES]
     print(calibrate(tilesim, h200, out, *tables, "--fit", ",".join(starts()["h200"]), *options))
 
     for name, constants in starts().items():

@@ -1,13 +1,16 @@
 # The simulator's speed and accuracy, and the fits behind its descriptions.
 PYTHON ?= python3
 
+# Packing the event loop's scalars into vectors costs more than it saves.
+$(BUILD)/sim/engine.o: TS_CFLAGS += -fno-tree-slp-vectorize
+
 .PHONY: bench-speed accuracy presets held-out
 # Needs GNU time.
 bench-speed: $(BUILD)/tilesim
 	$(PYTHON) -B bench/speed.py $<
 
 accuracy: $(BUILD)/tilesim
-	for table in h100 h200 tilesim-h100 tilesim-h200; do \
+	for table in h100 h200 libraries-h100 libraries-h200 tilesim-h100 tilesim-h200 unseen-h100; do \
 		$< compare scenarios/measured/$$table.csv || exit; done
 	$< compare scenarios/measured/h100.csv --cache warm
 

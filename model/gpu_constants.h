@@ -27,6 +27,7 @@
     X(sm_groups, "count", 1, TS_MAX_SM_GROUPS, TS_WHOLE, "groups of SM pairs (CPCs) in a GPC; each gets an equal share of a busy memory system") \
     X(smem_bandwidth, "bytes/cycle", 1, 1e5, 0, "what shared memory feeds the tensor cores") \
     X(sector_bytes, "bytes", 1, 1024, TS_WHOLE, "the least that L2 reads") \
+    X(line_bytes, "bytes", 1, 1024, TS_WHOLE, "a cache line; reads of part of one merge less") \
     X(boost_mhz, "MHz", 100, 10000, 0, "clock of a lightly loaded chip running matrix instructions") \
     X(clock_mhz, "MHz", 0, 10000, 0, "a locked or sustained clock; 0 lets it follow power") \
     X(l2_bytes, "bytes", 1 << 16, 1e13, TS_WHOLE, "L2 capacity over all partitions") \
@@ -44,21 +45,27 @@
     X(link_gbps, "GB/s", 1, 1e7, TS_FIT | TS_FINE, "the link between partitions, or to the cache behind them") \
     X(gpc_gbps, "GB/s", 1, 1e7, TS_FIT | TS_FINE, "what one GPC takes in") \
     X(port_gbps, "GB/s", 1, 1e6, TS_FIT | TS_FINE, "what one SM takes in") \
-    X(zero_gbps, "GB/s", 1, 1e7, TS_FIT | TS_FINE, "what L2 delivers, all from one place, when copy engines read wholly past an operand's edge") \
-    X(zero_cost, "ratio", 1, 100, TS_FIT | TS_FINE, "a GPC's time for any byte past an edge, merged or not, over that for a real one") \
-    X(group_window_bytes, "bytes", 1024, 1e9, TS_FIT | TS_FINE, "reads that one group of SMs may have in flight") \
-    X(group_miss_share, "fraction", 0, 1, TS_FIT, "share of a miss's further wait that counts against that window") \
-    X(sm_window_bytes, "bytes", 1024, 1e9, TS_FIT | TS_FINE, "reads that one SM may have in flight") \
-    X(pair_spread, "fraction", 0, 0.5, TS_FIT, "how much slower than the mean the farthest pair of SMs is served") \
-    X(l2_latency_ns, "ns", 0, 1e5, TS_FIT, "a hit in the near partition") \
+    X(zero_cost, "ratio", 1, 100, TS_FIT | TS_FINE, "L2's time for a byte that a copy engine reads past an operand's edge, over that for a real one") \
+    X(group_window_bytes, "bytes", 1024, 1e12, TS_FIT, "reads of one group of SMs that the queue for L2 holds") \
+    X(cluster_read_cost, "ratio", 0.1, 10, TS_FIT, "room there for a cluster's byte over that for a lone block's") \
+    X(group_spread, "fraction", 0, 0.5, TS_FIT, "how much less room than the mean the worst group has") \
+    X(gpc_spread, "fraction", 0, 0.5, TS_FIT, "how much longer than the mean the farthest GPC waits") \
+    X(l2_latency_ns, "ns", 0, 1e5, 0, "a hit in the near partition") \
     X(link_latency_ns, "ns", 0, 1e5, 0, "added by crossing the link") \
-    X(dram_latency_ns, "ns", 0, 1e5, TS_FIT, "added by a miss, for the slowest of a slab's lines") \
-    X(merge_window_ns, "ns", 0, 1e5, TS_FIT, "how long an unqueued hit stays open to merging") \
-    X(merge_queue_share, "ratio", 0, 4, TS_FIT, "how much longer it stays open, over its wait for L2") \
-    X(merge_miss_share, "ratio", 0, 4, TS_FIT, "how much longer it stays open, over its wait for DRAM or the link") \
-    X(merge_jitter_ns, "ns", 0, 1e5, TS_FIT, "scatter of a slab's lines; over the window, the share of a merged read that goes to L2 all the same") \
-    X(merge_late_leak, "fraction", 0, 1, TS_FIT, "further share that does so when it comes as the window closes") \
+    X(dram_latency_ns, "ns", 0, 1e5, TS_FIT, "added by a miss in idle DRAM") \
+    X(dram_busy_ns, "ns", 0, 1e5, TS_FIT, "added to that as DRAM's use nears the whole") \
+    X(miss_queue_ns, "ns", 0, 1e9, TS_FIT, "backlog of DRAM or the link beyond which hits wait too") \
+    X(reload_ns, "ns", 0, 1e5, TS_FIT, "added to every load of a stage, by barriers and by issuing it") \
+    X(small_slab_lead, "ratio", 0, 10, TS_FIT, "how much sooner the smaller of a step's slabs comes, over the port's time for their difference") \
+    X(miss_jitter, "fraction", 0, 1, TS_FIT, "spread between slabs of the wait for DRAM") \
+    X(queue_jitter, "fraction", 0, 1, TS_FIT, "spread between slabs of the wait for L2") \
+    X(sharing_jitter, "K steps", 0, 1, TS_FIT, "spread of the moment at which a block that shares its SM frees a stage") \
+    X(tile_jitter_cycles, "cycles", 0, 1e5, TS_FIT, "mean of a random delay before each main loop") \
     X(epilogue_jitter, "fraction", 0, 0.9, 0, "spread of epilogue times") \
+    X(merge_window_ns, "ns", 0, 1e5, TS_FIT, "how long an unqueued hit stays open to merging") \
+    X(merge_miss_share, "ratio", 0, 4, TS_FIT, "how much longer a miss does, over its wait for DRAM or the link") \
+    X(merge_queue_share, "ratio", 0, 4, TS_FIT, "how much longer a line in a busy slice does, over the wait for L2") \
+    X(merge_queued_lines, "fraction", 0, 1, TS_FIT, "share of a slab's lines that are in busy slices") \
     X(droop_watts, "W", 1, 1e6, TS_FIT | TS_FINE, "switching power that would halve the clock") \
     X(droop_exponent, "ratio", 1, 10, TS_FIT | TS_FINE, "how sharply the clock falls towards that") \
     X(droop_lag_us, "us", 0.1, 1e6, TS_FIT, "time over which the clock follows power") \

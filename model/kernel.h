@@ -17,11 +17,13 @@
     X(base_registers, "count", 0, 1024, TS_WHOLE, "registers a thread needs beside its accumulators") \
     X(extra_smem_bytes, "bytes", 0, 1 << 20, TS_WHOLE, "shared memory beside the pipeline's stages") \
     X(operand_rows, "elements", 1, 4096, TS_WHOLE, "output rows that share one read of B from shared memory") \
+    X(any_width, "flag", 0, 1, TS_WHOLE, "whether one matrix instruction spans a tile of any width; otherwise they are a power of 2, 96 or 192 wide, and each reads A again") \
     X(tensor_efficiency, "fraction", 0.001, 1, TS_FIT | TS_FINE, "share of the peak rate that the matrix instructions reach; elementwise, outputs over peak fp32 instructions") \
     X(copy_cycles, "cycles/KiB", 0, 1e5, TS_FIT | TS_FINE, "main-loop time for each KiB that the math warps load themselves; 0 where a copy engine loads") \
-    X(drain, "instructions", 0, 100, TS_FIT, "matrix instructions as wide as the tile that all warps then wait out in each step") \
+    X(drain, "instructions", 0, 100, TS_FIT, "matrix instructions as wide as the tile, for each warpgroup, that all warps then wait out in each step") \
     X(issue_cycles, "cycles", 0, 1e5, TS_FIT, "a pause in each step of a warpgroup, which the block's other warpgroups can fill") \
     X(blocking_share, "fraction", 0, 1, TS_FIT, "share of those three in which other blocks cannot use the tensor cores either") \
+    X(release_lag, "fraction", 0, 1, TS_FIT, "how far the next K step has run when a stage is loaded again") \
     X(prologue_cycles, "cycles", 0, 1e6, TS_FIT, "from a block's start to its first load") \
     X(tile_cycles, "cycles", 0, 1e6, TS_FIT, "an epilogue's fixed part, and changing tiles") \
     X(store_cycles, "cycles/KiB", 0, 1e5, TS_FIT, "an epilogue's time for each KiB of output") \

@@ -11,7 +11,7 @@ enum { STARTING_AGE = 4 };
 
 static ts_pool_wear worn_pool(double usable_bytes)
 {
-    return (ts_pool_wear){STARTING_AGE * usable_bytes, 1 / usable_bytes};
+    return (ts_pool_wear){STARTING_AGE * usable_bytes, 1 / usable_bytes, 2 * usable_bytes};
 }
 
 bool ts_cache_start(ts_slab_cache *cache, const ts_gpu *gpu, uint64_t slab_count, ts_error *err)

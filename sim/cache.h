@@ -2,7 +2,7 @@
  *
  * Each pool of capacity (a partition, or the cache behind them) counts the bytes that have pushed
  * its lines towards eviction. A slab's age is that count less its value at the slab's last use, and
- * the share of its lines that are gone rises smoothly with age, as in a hashed, set-associative
+ * the share of its lines that are gone rises evenly with age, as in a hashed, set-associative
  * cache. A miss ages the pool by its bytes, and a hit by its bytes times its age over the capacity,
  * which reproduces LRU for a resident set beside a stream. Conflicts of particular strides are
  * ignored. */
@@ -15,6 +15,7 @@
 typedef struct {
     double worn_bytes;
     double per_capacity; /* 1 / usable bytes */
+    double oldest_bytes; /* an age at which every line is gone */
 } ts_pool_wear;
 
 /* A slab as one partition sees it. */
@@ -54,17 +55,16 @@ static inline double ts_cache_age(const ts_pool_wear *pool, double stamp)
 
 static inline double ts_cache_gone(const ts_slab_cache *cache, double age)
 {
-    double x = ts_least(ts_most((age - cache->onset) * cache->per_span, 0), 1);
-    return x * x * (3 - 2 * x);
+    return ts_least(ts_most((age - cache->onset) * cache->per_span, 0), 1);
 }
 
-/* Uses `bytes` of lines last used at `stamp`, and returns the share that missed. */
-static inline double ts_cache_use(const ts_slab_cache *cache, ts_pool_wear *pool, double stamp,
-                                  double bytes)
+/* Makes a slab's lines the youngest of the pool, which then ages by `wear`. */
+static inline void ts_cache_touch(ts_pool_wear *pool, ts_residence *here, double wear, bool is_home)
 {
-    double age = ts_cache_age(pool, stamp);
-    pool->worn_bytes += bytes * ts_least(age, 1);
-    return ts_cache_gone(cache, age);
+    here->copy_stamp = pool->worn_bytes;
+    if (is_home)
+        here->home_stamp = pool->worn_bytes;
+    pool->worn_bytes += wear;
 }
 
 #endif

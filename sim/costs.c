@@ -12,6 +12,16 @@ static double padded(double extent, double grain)
     return ceil(extent / grain) * grain;
 }
 
+/* Matrix instructions side by side in a tile: as few as cover it with one of the common widths. */
+static double instructions_across(const ts_kernel *kernel)
+{
+    static const uint32_t widths[] = {256, 192, 128, 96, 64, 32, 16, 8};
+    for (size_t i = 0; !kernel->kind->any_width && i < sizeof widths / sizeof *widths; i++)
+        if (kernel->tile_n % widths[i] == 0)
+            return (double)kernel->tile_n / widths[i];
+    return 1;
+}
+
 ts_costs ts_block_costs(const ts_launch *launch)
 {
     const ts_case *job = &launch->job;
@@ -31,8 +41,8 @@ ts_costs ts_block_costs(const ts_launch *launch)
     double rate = ts_gpu_flops(gpu, job->problem.dtype);
     double flops =
         2 * padded(m, gpu->mma_m) * padded(n, gpu->mma_n) * padded(k, gpu->mma_k_bytes / element);
-    double operand_bytes =
-        (m + n * ceil(m / ts_most(kind->operand_rows, gpu->mma_m))) * k * element;
+    double b_reads = ceil(m / ts_most(kind->operand_rows, gpu->mma_m));
+    double operand_bytes = (m * instructions_across(&job->kernel) + n * b_reads) * k * element;
     costs.step_bytes = (m + n) * k * element;
     costs.flop_pj = 2 * m * n * k / rate * gpu->fp16_flops * gpu->flop_energy *
                     (element == 1 ? gpu->narrow_energy : 1);
@@ -41,7 +51,8 @@ ts_costs ts_block_costs(const ts_launch *launch)
         ts_most(flops / rate, operand_bytes / gpu->smem_bandwidth) / kind->tensor_efficiency;
     double warpgroups = ts_least(ceil(m / gpu->mma_m), launch->occupancy.math_warps / GROUP_WARPS);
     double instruction = 2 * gpu->mma_m * padded(n, gpu->mma_n) * gpu->mma_k_bytes / element / rate;
-    double exposed = kind->copy_cycles * costs.step_bytes / TS_KIB + kind->drain * instruction;
+    double exposed = kind->copy_cycles * costs.step_bytes / TS_KIB +
+                     kind->drain * instruction * ts_most(warpgroups, 1);
     costs.step_cycles = exposed + ts_most(math, math / ts_most(warpgroups, 1) + kind->issue_cycles);
     costs.tensor_cycles = math + kind->blocking_share * (costs.step_cycles - math);
     return costs;

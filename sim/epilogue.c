@@ -46,7 +46,7 @@ static finish finish_piece(ts_run *run, ts_team *team, const ts_member *member, 
     f.written_bytes = bytes * member->filled;
     /* L2 takes no more once DRAM falls behind with what it must write back. */
     if (f.written_bytes > 0)
-        f.ends = ts_later(f.ends, run->memory.dram.free);
+        f.ends = ts_later(f.ends, ts_memory_dram_free(&run->memory));
     return f;
 }
 
@@ -113,11 +113,12 @@ void ts_end_piece(ts_run *run, ts_team *team)
         ends += next_start - team->math_free;
         team->other_consumer_free = ends;
     }
+    next_start += ts_team_ps(team, job->gpu->tile_jitter_cycles * (1 + ts_team_noise(team)));
     for (uint32_t rank = 0; rank < run->cluster_size; rank++)
         if (team->members[rank].busy)
             account(run, team, rank, finishes[rank], next_start);
-    for (uint32_t i = 0; i < team->stream_count; i++)
-        run->totals.dram_bytes[team->streams[i].operand] += team->streams[i].dram_bytes;
+    for (const ts_stream *s = team->streams; s < team->streams_end; s++)
+        run->totals.dram_bytes[s->operand] += s->dram_bytes;
     start_store(run, team, written_bytes, ends);
     team->math_free = next_start;
     team->last_end = ends;

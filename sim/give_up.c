@@ -10,9 +10,10 @@ static double steps_issued(const ts_run *run)
 {
     double steps = round(run->totals.turns * run->launch->k_steps);
     for (const ts_team *team = run->teams; team < run->teams + run->team_count; team++)
-        for (uint32_t rank = 0; team->step < team->end_step && rank < run->cluster_size; rank++)
+        for (uint32_t rank = 0; team->actor.step < team->end_step && rank < run->cluster_size;
+             rank++)
             if (team->members[rank].busy)
-                steps += team->step - team->members[rank].work.k_begin;
+                steps += team->actor.step - team->members[rank].work.k_begin;
     return steps;
 }
 

@@ -1,28 +1,16 @@
 #include "sim/memory.h"
 
-#include <float.h>
+enum { TICKS_OF_USE = 16 }; /* over which DRAM's use is averaged */
 
-bool ts_memory_start(ts_memory *memory, const ts_gpu *gpu, uint64_t slab_count, uint32_t stride,
-                     double step_ps, ts_error *err)
+bool ts_memory_start(ts_memory *memory, const ts_gpu *gpu, uint64_t slab_count, ts_error *err)
 {
+    memory->gpu = gpu;
     memory->linked = gpu->l2_linked != 0;
     memory->has_l3 = gpu->l3_bytes != 0;
-    memory->home_share = memory->linked ? 0.5 : 0;
     memory->link_latency_ps = gpu->link_latency_ns * TS_PS_PER_NS;
-    memory->dram_latency_ps = gpu->dram_latency_ns * TS_PS_PER_NS;
-    memory->next_read = stride * (size_t)gpu->l2_partitions;
-    memory->per_stride = 1.0 / stride;
-    memory->burst_ps = (stride - 1) * step_ps;
     memory->write_share = gpu->l2_write_share / gpu->l2_partitions;
-    memory->write_cost = gpu->dram_write_cost;
     memory->dirty_life_bytes =
         gpu->l2_dirty_life * gpu->l2_usable * gpu->l2_bytes / gpu->l2_partitions;
-    memory->next_due_wear = DBL_MAX;
-    memory->link.ps_per_byte = ts_ps_per_byte(gpu->link_gbps);
-    memory->zeros.ps_per_byte = ts_ps_per_byte(gpu->zero_gbps);
-    memory->dram.ps_per_byte = ts_ps_per_byte(gpu->dram_gbps);
-    for (uint32_t p = 0; p < (uint32_t)gpu->l2_partitions; p++)
-        memory->l2[p].ps_per_byte = ts_ps_per_byte(gpu->l2_gbps / gpu->l2_partitions);
     return ts_cache_start(&memory->cache, gpu, slab_count, err);
 }
 
@@ -37,77 +25,57 @@ double ts_memory_stamp(const ts_memory *memory)
     return memory->cache.pools[0].worn_bytes;
 }
 
-/* Sends to DRAM the written data that have aged enough. */
-static void write_back(ts_memory *memory, ts_ps now)
+void ts_memory_reset(ts_memory *memory, ts_ps now)
 {
-    memory->next_due_wear = DBL_MAX;
+    memory->traffic = (ts_traffic){0};
+    memory->link = ts_channel_of(memory->gpu->link_gbps);
+    memory->dram = ts_channel_of(memory->gpu->dram_gbps);
+    memory->dram_use = 0;
+    memory->ticked = now;
+}
+
+/* Sends to DRAM the written data that have aged enough. */
+static void write_back(ts_memory *memory)
+{
     for (; memory->dirty_count; memory->dirty_count--) {
         const ts_dirty_batch *oldest = &memory->dirty[memory->dirty_first];
-        if (oldest->due_wear > ts_memory_stamp(memory)) {
-            memory->next_due_wear = oldest->due_wear;
+        if (oldest->due_wear > ts_memory_stamp(memory))
             return;
-        }
         memory->traffic.dram_write_bytes += oldest->bytes;
-        ts_channel_carry(&memory->dram, oldest->bytes * memory->write_cost, now);
         memory->dirty_first = (memory->dirty_first + 1) % TS_DIRTY_BATCHES;
     }
 }
 
-/* Fetches the `gone` share of a slab's copied lines from their home, and returns how many bytes
- * were not there either. */
-static double from_home(ts_memory *memory, ts_residence *slab, uint32_t partition, double bytes,
-                        double gone)
+static double dram_load_bytes(const ts_memory *memory)
 {
-    ts_slab_cache *cache = &memory->cache;
-    ts_residence *home = memory->linked ? &slab[1 - partition] : slab;
-    ts_pool_wear *pool = &cache->pools[memory->linked ? 1 - partition : cache->partitions];
-    double absent = ts_cache_use(cache, pool, home->home_stamp, bytes * gone);
-    double kept_age = ts_least(pool->worn_bytes - home->home_stamp, 2 / pool->per_capacity);
-    home->home_stamp = pool->worn_bytes - kept_age * (1 - gone);
-    return bytes * gone * absent;
+    return memory->traffic.dram_read_bytes +
+           memory->traffic.dram_write_bytes * memory->gpu->dram_write_cost;
 }
 
-/* A few missing lines hold a slab up only now and then: the wait grows with their share, and is
- * whole from a quarter on. */
-static double partial_wait(double wait, double share)
+double ts_memory_tick(ts_memory *memory, ts_ps now, ts_tick tick)
 {
-    return wait * ts_least(4 * share, 1);
+    const ts_gpu *gpu = memory->gpu;
+    write_back(memory);
+    double counted = memory->dram.counted_bytes, room_ps = gpu->miss_queue_ns * TS_PS_PER_NS;
+    double dram_ps = ts_channel_tick(&memory->dram, dram_load_bytes(memory), tick);
+    double link_ps = ts_channel_tick(&memory->link, memory->traffic.link_bytes, tick);
+    double busy_ps = (memory->dram.counted_bytes - counted) * memory->dram.ps_per_byte;
+    memory->dram_use += (busy_ps / (tick.elapsed_ps + 1) - memory->dram_use) / TICKS_OF_USE;
+    /* Banks conflict, and so delay a miss, well before DRAM as a whole has a backlog. */
+    double use = ts_least(memory->dram_use, 1);
+    memory->dram_wait_ps = ts_least(dram_ps, room_ps) +
+                           (gpu->dram_latency_ns + gpu->dram_busy_ns * use * use) * TS_PS_PER_NS;
+    memory->dram_luck_ps = memory->dram_wait_ps * gpu->miss_jitter / (1 << TS_LUCK_BITS);
+    memory->link_wait_ps = ts_least(link_ps, room_ps);
+    memory->ticked = now;
+    memory->per_stride = tick.per_stride;
+    return ts_most(ts_most(dram_ps, link_ps) - room_ps, 0);
 }
 
-static double carry(const ts_memory *memory, ts_channel *channel, double bytes, ts_ps now)
+ts_ps ts_memory_dram_free(const ts_memory *memory)
 {
-    return ts_memory_wait(memory, ts_channel_carry(channel, bytes, now) - now);
-}
-
-double ts_memory_fetch(ts_memory *memory, ts_residence *slab, uint32_t partition, double bytes,
-                       ts_ps now)
-{
-    ts_slab_cache *cache = &memory->cache;
-    ts_residence *here = &slab[partition];
-    ts_pool_wear *pool = &cache->pools[partition];
-    double home_bytes = bytes * memory->home_share, copy_bytes = bytes - home_bytes;
-    double gone = ts_cache_use(cache, pool, here->copy_stamp, copy_bytes);
-    double dram_bytes = copy_bytes * gone, wait = 0;
-    if (memory->linked || memory->has_l3) {
-        dram_bytes = from_home(memory, slab, partition, copy_bytes, gone);
-        memory->traffic.link_bytes += copy_bytes * gone;
-        wait = carry(memory, &memory->link, copy_bytes * gone, now);
-    }
-    if (memory->linked) {
-        dram_bytes += home_bytes * ts_cache_use(cache, pool, here->home_stamp, home_bytes);
-        here->home_stamp = pool->worn_bytes;
-    }
-    here->copy_stamp = pool->worn_bytes;
-    memory->traffic.dram_read_bytes += dram_bytes;
-    double read_out = carry(memory, &memory->dram, dram_bytes, now) + memory->dram_latency_ps;
-    wait = ts_most(wait, partial_wait(read_out, dram_bytes / bytes));
-    ts_ps arrives = now + (ts_ps)partial_wait(wait + memory->link_latency_ps, gone);
-    if (memory->linked)
-        arrives = ts_later(arrives, slab[1 - partition].arrives);
-    here->arrives = ts_later(here->arrives, arrives);
-    if (ts_memory_stamp(memory) > memory->next_due_wear)
-        write_back(memory, now);
-    return dram_bytes;
+    return memory->ticked +
+           (ts_ps)ts_channel_drain_ps(&memory->dram, dram_load_bytes(memory), memory->per_stride);
 }
 
 static void remember_dirty(ts_memory *memory, double bytes)
@@ -133,9 +101,11 @@ static ts_ps spread(ts_memory *memory, double bytes, double taken_share, ts_ps n
     if (!memory->linked && !memory->has_l3)
         return now;
     memory->cache.pools[memory->cache.partitions].worn_bytes += bytes * taken_share;
-    double crossing = bytes * (1 - memory->home_share);
-    memory->traffic.link_bytes += crossing;
-    return ts_channel_carry(&memory->link, crossing, now);
+    memory->traffic.link_bytes += memory->linked ? bytes / 2 : bytes;
+    return ts_later(memory->ticked + (ts_ps)ts_channel_drain_ps(&memory->link,
+                                                                memory->traffic.link_bytes,
+                                                                memory->per_stride),
+                    now);
 }
 
 ts_ps ts_memory_write(ts_memory *memory, double bytes, ts_ps now)
@@ -143,7 +113,7 @@ ts_ps ts_memory_write(ts_memory *memory, double bytes, ts_ps now)
     memory->traffic.written_bytes += bytes;
     ts_ps taken = spread(memory, bytes, 1, now);
     remember_dirty(memory, bytes);
-    write_back(memory, now);
+    write_back(memory);
     return taken;
 }
 
@@ -152,6 +122,5 @@ ts_ps ts_memory_read_back(ts_memory *memory, double stamp, double bytes, ts_ps n
     const ts_slab_cache *cache = &memory->cache;
     double gone = ts_cache_gone(cache, ts_cache_age(&cache->pools[0], stamp));
     memory->traffic.dram_read_bytes += bytes * gone;
-    return ts_later(spread(memory, bytes, gone, now),
-                    ts_channel_carry(&memory->dram, bytes * gone, now));
+    return ts_later(spread(memory, bytes, gone, now), ts_memory_dram_free(memory));
 }

@@ -15,6 +15,37 @@ static int64_t lattices(const ts_conv *conv, int64_t taps)
     return taps < conv->stride / common ? taps : conv->stride / common;
 }
 
+static bool is_k_major(const ts_case *job, ts_operand operand)
+{
+    ts_layout layout = job->problem.layout;
+    return operand == TS_OPERAND_A ? ts_layout_a_k_major(layout) : ts_layout_b_k_major(layout);
+}
+
+double ts_operand_line_share(const ts_operands *operands, ts_operand operand)
+{
+    const ts_case *job = &operands->launch->job;
+    double width = operand == TS_OPERAND_A ? job->kernel.tile_m : job->kernel.tile_n;
+    double run = is_k_major(job, operand) ? job->kernel.tile_k : width;
+    return ts_least(run * ts_dtype_bytes(job->problem.dtype) / job->gpu->line_bytes, 1);
+}
+
+/* Each contiguous run of a slab is read in whole sectors. Misalignment is ignored. */
+static double slab_bytes(const ts_case *job, ts_operand operand, double width, double depth)
+{
+    bool k_major = is_k_major(job, operand);
+    double element = ts_dtype_bytes(job->problem.dtype), sector = job->gpu->sector_bytes;
+    double run = (k_major ? depth : width) * element, runs = k_major ? width : depth;
+    return ceil(run / sector) * sector * runs;
+}
+
+static void set_bytes(const ts_operands *operands, ts_operand operand, double width,
+                      ts_panel *panel)
+{
+    const ts_case *job = &operands->launch->job;
+    panel->bytes = slab_bytes(job, operand, width, job->kernel.tile_k);
+    panel->short_bytes = slab_bytes(job, operand, width, operands->short_depth);
+}
+
 void ts_operands_start(ts_operands *operands, const ts_launch *launch)
 {
     const ts_problem *problem = &launch->job.problem;
@@ -32,17 +63,8 @@ void ts_operands_start(ts_operands *operands, const ts_launch *launch)
         (uint64_t)launch->batch * launch->tiles_m * operands->phases * operands->run_steps;
     operands->slab_count =
         operands->first_b_slab + (uint64_t)launch->batch * launch->tiles_n * launch->k_steps;
-}
-
-/* Each contiguous run of a slab is read in whole sectors. Misalignment is ignored. */
-static double slab_bytes(const ts_case *job, ts_operand operand, double width, double depth)
-{
-    ts_layout layout = job->problem.layout;
-    bool k_major =
-        operand == TS_OPERAND_A ? ts_layout_a_k_major(layout) : ts_layout_b_k_major(layout);
-    double element = ts_dtype_bytes(job->problem.dtype), sector = job->gpu->sector_bytes;
-    double run = (k_major ? depth : width) * element, runs = k_major ? width : depth;
-    return ceil(run / sector) * sector * runs;
+    set_bytes(operands, TS_OPERAND_A, launch->job.kernel.tile_m, &operands->whole[TS_OPERAND_A]);
+    set_bytes(operands, TS_OPERAND_B, launch->job.kernel.tile_n, &operands->whole[TS_OPERAND_B]);
 }
 
 ts_panel ts_operand_panel(const ts_operands *operands, ts_operand operand, uint32_t batch,
@@ -69,10 +91,14 @@ ts_panel ts_operand_panel(const ts_operands *operands, ts_operand operand, uint3
         panel.bytes = panel.short_bytes = width * inputs * ts_dtype_bytes(job->problem.dtype);
         return panel;
     }
-    panel.bytes = slab_bytes(job, operand, width, job->kernel.tile_k);
-    panel.short_bytes = slab_bytes(job, operand, width, operands->short_depth);
+    if (width < tile) {
+        set_bytes(operands, operand, width, &panel);
+    } else {
+        panel.bytes = operands->whole[operand].bytes;
+        panel.short_bytes = operands->whole[operand].short_bytes;
+    }
     if (job->kernel.kind->load_warps > 0)
-        panel.zero_bytes = slab_bytes(job, operand, tile, job->kernel.tile_k) - panel.bytes;
+        panel.zero_bytes = operands->whole[operand].bytes - panel.bytes;
     return panel;
 }
 

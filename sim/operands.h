@@ -21,6 +21,7 @@ typedef struct {
     uint32_t run_steps;   /* K steps up to each ragged end: all, or those of one filter tap */
     uint32_t short_depth; /* of the last step of a run */
     uint32_t phases;      /* a strided convolution reads its input as so many separate lattices */
+    ts_panel whole[2];    /* the bytes of A's and B's, away from the edges */
 } ts_operands;
 
 void ts_operands_start(ts_operands *operands, const ts_launch *launch);
@@ -28,6 +29,9 @@ void ts_operands_start(ts_operands *operands, const ts_launch *launch);
 /* `index` is a tile row for A and a tile column for B. */
 ts_panel ts_operand_panel(const ts_operands *operands, ts_operand operand, uint32_t batch,
                           uint32_t index);
+
+/* The share of a cache line that each contiguous run of a slab covers; at most 1. */
+double ts_operand_line_share(const ts_operands *operands, ts_operand operand);
 
 /* A convolution's taps read shifted windows of one input. A window counts as the slab that holds
  * most of it. */

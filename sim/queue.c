@@ -1,37 +1,44 @@
 #include "sim/queue.h"
 
-void ts_queue_start(ts_queue *queue, ts_ps now, ts_ps grain)
+static void clear_far(ts_queue *queue)
 {
-    for (int i = 0; i < TS_QUEUE_BUCKETS; i++)
-        ts_list_clear(&queue->buckets[i]);
-    for (queue->shift = 0; grain >> (queue->shift + 1) > 0;)
-        queue->shift++;
-    queue->current = now >> queue->shift;
-    queue->pending = 0;
-    queue->latest = NULL;
+    queue->far_end = &queue->far;
+    queue->far_bucket = INT64_MAX;
 }
 
-/* Moves `current` to the earliest pending event. */
-static void leap(ts_queue *queue)
+void ts_queue_start(ts_queue *queue, ts_ps now, double bucket_ps)
 {
-    ts_ps earliest = TS_NEVER;
     for (int i = 0; i < TS_QUEUE_BUCKETS; i++)
-        for (const ts_event *event = queue->buckets[i].first; event; event = event->next)
-            earliest = event->time < earliest ? event->time : earliest;
-    queue->current = ts_later(earliest >> queue->shift, queue->current);
+        queue->end[i] = &queue->first[i];
+    queue->buckets_per_ps = 1 / ts_most(bucket_ps, 1);
+    queue->current = (int64_t)((double)now * queue->buckets_per_ps);
+    clear_far(queue);
 }
 
-ts_event *ts_queue_search(ts_queue *queue)
+static void push_far_again(ts_queue *queue)
 {
-    ts_queue_settle(queue);
-    for (int empty = 0; queue->pending; empty++, queue->current++) {
+    *queue->far_end = NULL;
+    ts_event *event = queue->far;
+    clear_far(queue);
+    for (ts_event *next; event; event = next) {
+        next = event->next;
+        ts_queue_push(queue, event, event->time);
+    }
+}
+
+ts_event *ts_queue_take(ts_queue *queue)
+{
+    for (int empty = 0; empty < TS_QUEUE_BUCKETS || queue->far_bucket != INT64_MAX; empty++) {
         if (empty == TS_QUEUE_BUCKETS)
-            leap(queue);
-        /* Events of a later round of the calendar stay where they are. */
-        ts_event_list *list = &queue->buckets[queue->current & (TS_QUEUE_BUCKETS - 1)];
-        for (ts_event **link = &list->first; *link; link = &(*link)->next)
-            if ((*link)->time >> queue->shift <= queue->current)
-                return ts_queue_unlink(queue, list, link);
+            queue->current = queue->far_bucket;
+        if (queue->current == queue->far_bucket)
+            push_far_again(queue);
+        int64_t slot = queue->current++ & (TS_QUEUE_BUCKETS - 1);
+        if (queue->end[slot] != &queue->first[slot]) {
+            *queue->end[slot] = NULL;
+            queue->end[slot] = &queue->first[slot];
+            return queue->first[slot];
+        }
     }
     return NULL;
 }

@@ -5,10 +5,9 @@
 
 #include "sim/time.h"
 
-#include <stdbool.h>
 #include <stddef.h>
 
-#define TS_QUEUE_BUCKETS 1024
+#define TS_QUEUE_BUCKETS 256
 
 typedef struct ts_event {
     ts_ps time;
@@ -16,72 +15,36 @@ typedef struct ts_event {
 } ts_event;
 
 typedef struct {
-    ts_event *first, **end;
-} ts_event_list;
-
-typedef struct {
-    ts_event_list buckets[TS_QUEUE_BUCKETS];
-    int64_t current; /* the bucket being emptied, counted from time 0 */
-    unsigned shift;  /* a bucket spans 2^shift ps */
-    uint32_t pending;
-    /* The latest event joins its bucket only when it must. Its time ends a long chain of
-     * arithmetic, and the processor can start on the next event without waiting for that. */
-    ts_event *latest;
+    int64_t current; /* the first bucket not yet taken, counted from time 0 */
+    double buckets_per_ps;
+    ts_event *first[TS_QUEUE_BUCKETS], **end[TS_QUEUE_BUCKETS];
+    ts_event *far, **far_end; /* events beyond the calendar's last bucket */
+    int64_t far_bucket;       /* of the earliest of those */
 } ts_queue;
 
-static inline void ts_list_clear(ts_event_list *list)
+void ts_queue_start(ts_queue *queue, ts_ps now, double bucket_ps);
+
+/* Takes the next bucket that has events, as a list. NULL when no event is left. */
+ts_event *ts_queue_take(ts_queue *queue);
+
+/* When the bucket that was last taken begins. */
+static inline ts_ps ts_queue_taken_from(const ts_queue *queue)
 {
-    list->first = NULL;
-    list->end = &list->first;
+    return (ts_ps)((double)(queue->current - 1) / queue->buckets_per_ps);
 }
 
-static inline void ts_list_append(ts_event_list *list, ts_event *event)
-{
-    event->next = NULL;
-    *list->end = event;
-    list->end = &event->next;
-}
-
-/* Buckets are at most `grain` wide. */
-void ts_queue_start(ts_queue *queue, ts_ps now, ts_ps grain);
-
-/* ts_queue_pop, for when the current bucket does not start with the next event. */
-ts_event *ts_queue_search(ts_queue *queue);
-
-static inline void ts_queue_settle(ts_queue *queue)
-{
-    ts_event *event = queue->latest;
-    if (!event)
-        return;
-    int64_t bucket = ts_later(event->time >> queue->shift, queue->current);
-    ts_list_append(&queue->buckets[bucket & (TS_QUEUE_BUCKETS - 1)], event);
-    queue->latest = NULL;
-}
-
+/* An event for a bucket that has been taken joins the next. */
 static inline void ts_queue_push(ts_queue *queue, ts_event *event, ts_ps time)
 {
-    ts_queue_settle(queue);
+    int64_t bucket = ts_later((int64_t)((double)time * queue->buckets_per_ps), queue->current);
+    ts_event ***end = &queue->end[bucket & (TS_QUEUE_BUCKETS - 1)];
+    if (__builtin_expect(bucket - queue->current >= TS_QUEUE_BUCKETS, 0)) {
+        end = &queue->far_end;
+        queue->far_bucket = bucket < queue->far_bucket ? bucket : queue->far_bucket;
+    }
     event->time = time;
-    queue->latest = event;
-    queue->pending++;
-}
-
-static inline ts_event *ts_queue_unlink(ts_queue *queue, ts_event_list *list, ts_event **link)
-{
-    ts_event *event = *link;
-    *link = event->next;
-    list->end = event->next ? list->end : link;
-    queue->pending--;
-    return event;
-}
-
-/* NULL when no event is left. */
-static inline ts_event *ts_queue_pop(ts_queue *queue)
-{
-    ts_event_list *list = &queue->buckets[queue->current & (TS_QUEUE_BUCKETS - 1)];
-    if (list->first && list->first->time >> queue->shift <= queue->current)
-        return ts_queue_unlink(queue, list, &list->first);
-    return ts_queue_search(queue);
+    **end = event;
+    *end = &event->next;
 }
 
 #endif

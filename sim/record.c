@@ -65,9 +65,9 @@ void ts_record_span(ts_run *run, const ts_team *team, uint32_t rank, ts_ps ends)
     uint32_t consumers = (uint32_t)run->launch->job.kernel.kind->consumers;
     assert(timeline->span_count < run->recorder->span_room);
     double dram_bytes[2] = {0, 0};
-    for (uint32_t i = 0; i < team->stream_count; i++)
-        if (team->streams[i].rank == rank)
-            dram_bytes[team->streams[i].operand] += team->streams[i].dram_bytes;
+    for (const ts_stream *s = team->streams; s < team->streams_end; s++)
+        if (s->rank == rank)
+            dram_bytes[s->operand] += s->dram_bytes;
     timeline->spans[timeline->span_count++] = (ts_span){
         .work = member->work,
         .block = ts_launch_block_index(run->launch, member->cursor.block),
@@ -130,11 +130,12 @@ static double load_bytes_so_far(const ts_run *run)
 {
     double bytes = run->totals.load_bytes;
     for (const ts_team *team = run->teams; team < run->teams + run->team_count; team++)
-        for (uint32_t rank = 0; team->step < team->end_step && rank < run->cluster_size; rank++) {
+        for (uint32_t rank = 0; team->actor.step < team->end_step && rank < run->cluster_size;
+             rank++) {
             const ts_member *member = &team->members[rank];
             if (member->busy)
-                bytes +=
-                    member->load_bytes * (team->step - member->work.k_begin) / member->work.k_count;
+                bytes += member->load_bytes * (team->actor.step - member->work.k_begin) /
+                         member->work.k_count;
         }
     return bytes;
 }

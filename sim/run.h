@@ -16,16 +16,6 @@
 #include "sim/queue.h"
 #include "sim/simulate.h"
 
-/* One panel that a team reads, once for all the blocks that share it. */
-typedef struct {
-    ts_panel panel;
-    uint8_t operand;
-    uint8_t rank; /* of the first block that reads it */
-    bool may_merge;
-    uint32_t index;
-    double dram_bytes; /* in this piece so far */
-} ts_stream;
-
 typedef struct {
     ts_cursor cursor;
     ts_work work;
@@ -33,24 +23,18 @@ typedef struct {
     double load_bytes, filled; /* of this piece; `filled` is the share of its tile that exists */
 } ts_member;
 
-/* SMs that share a window of reads in flight. */
-typedef struct {
-    double window_bytes;
-    uint32_t teams; /* that are running */
-    double teams_per_byte;
-} ts_sm_group;
-
 typedef struct {
     ts_ps port_free, tensor_free;
     ts_ps real_until, real_ps; /* time in which it holds a real tile */
     ts_ps busy_until, busy_ps;
 } ts_sm;
 
-typedef enum { TS_TEAM_EVENT, TS_STORE_EVENT } ts_actor_kind;
+#define TS_STORING UINT32_MAX
 
 typedef struct {
     ts_event event;
-    ts_actor_kind kind;
+    uint32_t step;        /* a team's next K step; TS_STORING for a store */
+    uint32_t plain_until; /* events that begin before this step need not be TS_ANY_EVENT */
 } ts_actor;
 
 /* Trickles an epilogue's writes into L2. */
@@ -62,23 +46,22 @@ typedef struct {
 
 typedef struct ts_team {
     ts_actor actor;
-    uint32_t step, end_step; /* of the piece being loaded */
-    uint32_t short_step;     /* the next one at a ragged end of K */
-    uint32_t stage, stream_count;
-    ts_stream *streams;
+    ts_stream *streams, *streams_end;
     ts_sm_group *group;
     ts_gpc_port *port;
     ts_sm *sm; /* of rank 0, which stands for all */
     const double *ps_per_cycle;
-    uint32_t random;
     ts_ps *stage_free;
+    uint32_t stage, random;
     ts_ps math_free;
-    ts_ps port_ps;
-    double step_pj;
-    double distance; /* its latency over the mean SM's */
-    ts_zero_reads zeros;
     ts_ps stall_ps, miss_stall_ps; /* of this piece: all of it, and that for DRAM or the link */
+    /* Of each step. The bytes are those that the team asks for, those that go to L2 unless they
+     * join another team's, and what zeros cost L2 on top of that. */
+    ts_ps port_ps;
+    double step_pj, asked_bytes, sent_bytes, zero_load_bytes;
 
+    uint32_t end_step;   /* of the piece being loaded */
+    uint32_t short_step; /* the next one at a ragged end of K */
     ts_ps piece_start, other_consumer_free, last_end;
     uint32_t pieces;
     bool running; /* it holds a cluster */
@@ -98,23 +81,23 @@ typedef struct {
     const ts_launch *launch;
     ts_costs costs;
     ts_operands operands;
-    uint32_t cluster_size, stages;
+    uint32_t cluster_size;
     uint32_t stride; /* K steps an event */
     double step_ps;  /* of a block that waits for nothing but its port */
-    /* An event's loads wait for a stage of the event `ring` before it, which has so many more steps
-     * to run after it has released that stage. */
-    uint32_t ring;
-    double steps_after_release;
+    /* A step's loads wait until the step `ahead` before it is `release_lag` of the way through.
+     * That step is in the event `ring` before, which then has so many more steps to run. */
+    uint32_t ahead, ring;
+    double release_lag, steps_after_release;
     bool windows;    /* A is a convolution's input */
     bool shares_sms; /* blocks, or the warps of one, compete for an SM */
-    double group_miss_share, per_team_window_byte;
+    bool plain;      /* events need not all be TS_ANY_EVENT */
+    ts_merge_rules merging;
 
     ts_queue queue;
-    ts_memory memory;
+    int64_t next_tick; /* a bucket of the queue */
     ts_clock clock;
-    ts_load_rules rules;
-    ts_gpc_port *ports;
-    ts_sm_group groups[TS_MAX_GPCS * TS_MAX_SM_GROUPS];
+    ts_fabric fabric;
+    ts_memory memory;
     ts_sm sms[TS_MAX_SMS];
     ts_team *teams;
     uint32_t team_count, cluster_count;
@@ -124,7 +107,7 @@ typedef struct {
     ts_limit limit;               /* zeroed unless the run may be given up */
     ts_ps next_limit_check;
     bool gave_up;
-    double most_stall_ps; /* a run stops once its blocks have waited longer */
+    bool while_calm, strained; /* a run that is to go on only while calm stops once strained */
     void *storage[4];
 
     struct ts_totals {
@@ -148,9 +131,15 @@ void ts_run_summarise(const ts_run *run, ts_result *result);
 /* Sets and returns `gave_up`: whether a run with a limit can no longer end within it. */
 bool ts_run_gives_up(ts_run *run, ts_ps now);
 
+/* Sets and returns `strained`: whether the run waits for memory, or nearly does. */
+bool ts_run_is_strained(ts_run *run, ts_ps now);
+
 /* Takes the team's next piece of work. Returns when its loads may start, or TS_NEVER when it has no
  * more. */
 ts_ps ts_begin_piece(ts_run *run, ts_team *team, ts_ps now);
+
+/* Finds what the piece that the team has just taken reads, and what each of its steps costs. */
+void ts_open_streams(ts_run *run, ts_team *team);
 
 /* Settles the epilogue of a piece whose last step is issued. */
 void ts_end_piece(ts_run *run, ts_team *team);

@@ -2,7 +2,8 @@
  *
  * Several steps an event change almost nothing while blocks hardly wait for memory. Once they do,
  * SMs drift apart step by step, and a longer stride shifts the moment at which they stop sharing.
- * So a run is first tried at a long stride, and is begun again at a short one if it stalls. */
+ * So a run is first tried at a long stride, and is begun again in single steps if it is strained.
+ */
 #include "sim/simulate.h"
 
 #include "sim/bound.h"
@@ -10,41 +11,38 @@
 
 #include <math.h>
 
-enum { LONGEST_STRIDE = 8, LONGEST_ROUGH_STRIDE = 4 };
+/* With longer strides the leading GPCs are held back too little, and DRAM reads can double. */
+enum { LONGEST_STRIDE = 4 };
 
-static const double CALM_STALL = 0.01; /* of the main loops' time */
+/* Events above which a stride is doubled: when calm, and for a rough answer. */
+static const double CALM_EVENTS = 3e3, ROUGH_EVENTS = 2e4;
 
-/* Events above which a stride is doubled: when calm, when stalling, and for a rough answer. */
-static const double CALM_EVENTS = 3e3, STALLING_EVENTS = 2e6, ROUGH_EVENTS = 2e4;
+/* A run of more K steps keeps its stride even when it is strained. */
+static const double MOST_SINGLE_STEPS = 2e6;
 
-static double block_steps(const ts_launch *launch)
+static double cluster_steps(const ts_launch *launch)
 {
-    return (double)launch->real_tiles * launch->k_steps;
+    return (double)launch->real_tiles * launch->k_steps / ts_launch_cluster_size(launch);
 }
 
-static uint32_t stride_for(const ts_launch *launch, double events, uint32_t longest)
+static uint32_t stride_for(const ts_launch *launch, double events)
 {
     /* Parts of a split tile, and a convolution's taps, would not keep to the strides' bounds. */
     if (launch->geometry.splits_k || launch->job.problem.kind == TS_CONV)
         return 1;
-    double steps = block_steps(launch) / ts_launch_cluster_size(launch);
     uint32_t stride = 1;
-    while (stride < longest && steps > events * stride && launch->k_steps >= 4 * stride)
+    while (stride < LONGEST_STRIDE && cluster_steps(launch) > events * stride &&
+           launch->k_steps >= 16 * stride)
         stride *= 2;
     return stride;
-}
-
-static bool stalled(const ts_run *run)
-{
-    return run->totals.stall_ps > run->most_stall_ps;
 }
 
 /* A run with L2 in the state that the case asks for. */
 static ts_run *prepare(const ts_launch *launch, uint32_t stride, bool while_calm, ts_error *err)
 {
     ts_run *run = ts_run_create(launch, stride, err);
-    if (run && while_calm)
-        run->most_stall_ps = CALM_STALL * block_steps(launch) * run->step_ps;
+    if (run)
+        run->while_calm = while_calm;
     if (run && launch->job.cache == TS_WARM)
         ts_run_launch(run);
     return run;
@@ -54,7 +52,7 @@ static ts_run *attempt(const ts_launch *launch, uint32_t stride, bool while_calm
                        ts_error *err)
 {
     ts_run *run = prepare(launch, stride, while_calm, err);
-    if (run && !stalled(run)) {
+    if (run && !run->strained) {
         run->limit = limit;
         ts_run_launch(run);
     }
@@ -79,16 +77,13 @@ static ts_run *finished_run(const ts_launch *launch, ts_sim_options options, ts_
         return NULL;
     if (options.exact)
         return attempt(launch, 1, false, limit, err);
-    uint32_t calm = stride_for(launch, CALM_EVENTS, LONGEST_STRIDE);
-    uint32_t stalling = options.rough ? stride_for(launch, ROUGH_EVENTS, LONGEST_ROUGH_STRIDE)
-                                      : stride_for(launch, STALLING_EVENTS, LONGEST_STRIDE);
-    if (calm > stalling && !options.rough) {
-        ts_run *run = attempt(launch, calm, true, limit, err);
-        if (!run || !stalled(run))
-            return run;
-        ts_run_free(run);
-    }
-    return attempt(launch, stalling, false, limit, err);
+    uint32_t stride = stride_for(launch, options.rough ? ROUGH_EVENTS : CALM_EVENTS);
+    bool while_calm = stride > 1 && !options.rough && cluster_steps(launch) <= MOST_SINGLE_STEPS;
+    ts_run *run = attempt(launch, stride, while_calm, limit, err);
+    if (!run || !run->strained)
+        return run;
+    ts_run_free(run);
+    return attempt(launch, 1, false, limit, err);
 }
 
 static uint64_t count_pieces(const ts_run *run)

@@ -13,21 +13,32 @@ typedef int64_t ts_ps;
 
 /* For what the event loop calls, where the compiler would stop inlining too soon. */
 #define TS_IN_LOOP static inline __attribute__((always_inline))
+/* For what it should compile on its own, with all registers to itself. */
+#define TS_APART static __attribute__((noinline))
 
 static inline ts_ps ts_later(ts_ps a, ts_ps b)
 {
     return a > b ? a : b;
 }
 
-/* Unlike fmin and fmax, these compile to one instruction. */
+/* Unlike fmin and fmax, these are one instruction. On x86 it is spelt out, because against a
+ * constant GCC prefers a branch, which the event loop would often mispredict. */
+#if defined(__x86_64__) && !defined(__clang__) && !defined(__AVX__)
+#define TS_PICK(a, b, instruction, comparison) __asm__(instruction " %1, %0" : "+x"(a) : "xm"(b))
+#else
+#define TS_PICK(a, b, instruction, comparison) ((a) = (a)comparison(b) ? (a) : (b))
+#endif
+
 static inline double ts_least(double a, double b)
 {
-    return a < b ? a : b;
+    TS_PICK(a, b, "minsd", <);
+    return a;
 }
 
 static inline double ts_most(double a, double b)
 {
-    return a > b ? a : b;
+    TS_PICK(a, b, "maxsd", >);
+    return a;
 }
 
 static inline double ts_ps_per_byte(double gbps)

@@ -60,6 +60,12 @@ Test(accuracy, on_the_h200)
     assert_errors(60, 5, 12, 9);
 }
 
+Test(accuracy, on_other_tiles_and_clusters)
+{
+    sample("libraries-h100", 5, 600, TS_COLD);
+    assert_errors(200, 5, 12, 8);
+}
+
 Test(accuracy, on_our_own_kernels)
 {
     sample("tilesim-h100", 7, 500, TS_COLD);

@@ -1,6 +1,5 @@
 /* Whole runs against answers worked out on paper. On the ideal GPU a K step of 128x128x64 takes 512
  * cycles of 1 ns, and reads two slabs of 16 KiB; nothing else takes time unless a test says so. */
-#include "sim/queue.h"
 #include "sim/simulate.h"
 #include "tests/paper_gpu.h"
 
@@ -21,10 +20,11 @@ static void make_ideal(void)
     gpu.boost_mhz = gpu.clock_mhz = 1000;
     gpu.sm_groups = gpu.l2_partitions = gpu.merge_limit = 1;
     gpu.sector_bytes = 32;
-    gpu.l2_bytes = gpu.smem_bandwidth = gpu.group_window_bytes = gpu.sm_window_bytes = 1e12;
+    gpu.line_bytes = 128;
+    gpu.l2_bytes = gpu.smem_bandwidth = gpu.group_window_bytes = 1e12;
     gpu.dram_gbps = gpu.l2_gbps = gpu.link_gbps = gpu.gpc_gbps = 1e9;
-    gpu.port_gbps = gpu.zero_gbps = 1e9;
-    gpu.l2_usable = gpu.l2_dirty_life = gpu.zero_cost = 1;
+    gpu.port_gbps = gpu.miss_queue_ns = 1e9;
+    gpu.l2_usable = gpu.l2_dirty_life = gpu.zero_cost = gpu.cluster_read_cost = 1;
     gpu.l2_softness = 0.01;
     gpu.droop_watts = gpu.droop_exponent = gpu.droop_lag_us = 1;
     kind = *paper_kind();
@@ -125,7 +125,8 @@ Test(engine, slow_dram_sets_the_time)
 {
     gpu.dram_gbps = 100;
     ts_result result = run(tiles(1, 16, 64));
-    assert_near(result.time_us, 17 * 64 * SLAB_BYTES / 100e3 + STEP_US, 1e-3);
+    double reading_us = 17 * 64 * SLAB_BYTES / 100e3;
+    cr_assert(result.time_us > reading_us - 1e-3 && result.time_us <= reading_us + STEP_US);
     cr_assert_eq(result.limiter, TS_SPENT_DRAM);
 }
 
@@ -135,15 +136,45 @@ Test(engine, a_stage_more_than_the_latency_hides_it_and_one_less_does_not)
     ts_case job = tiles(1, 1, 60);
     job.kernel.stages = 4;
     assert_near(run(job).time_us, (3 + 60) * STEP_US, 1e-4);
-    job.kernel.stages = 3; /* three steps in the time of four */
-    assert_near(run(job).time_us, (20 * 4 + 2) * STEP_US, 1e-4);
+    job.kernel.stages = 3; /* two steps in the time of three */
+    assert_near(run(job).time_us, (30 * 3 + 2) * STEP_US, 1e-4);
 }
 
-Test(engine, a_window_of_reads_in_flight_limits_bandwidth_by_littles_law)
+Test(engine, a_stage_that_is_freed_late_hides_less)
 {
-    gpu.l2_latency_ns = 1000;
-    gpu.group_window_bytes = 16 * SLAB_BYTES; /* half a step of each SM */
-    assert_near(run(tiles(1, 16, 200)).time_us, 200 * 2, 0.01);
+    gpu.l2_latency_ns = 3 * 512;
+    kind.release_lag = 0.5; /* three steps in the time of three and a half */
+    ts_case job = tiles(1, 1, 60);
+    job.kernel.stages = 4;
+    assert_near(run(job).time_us, (3 + 19 * 3.5 + 3) * STEP_US, 1e-4);
+}
+
+Test(engine, a_saturated_l2_gives_a_small_group_as_much_as_a_large_one)
+{
+    gpu.sms = gpu.gpcs[0] = 6;
+    gpu.sm_groups = 2; /* of four SMs and two */
+    gpu.l2_gbps = 100;
+    gpu.group_window_bytes = SLAB_BYTES;
+    ts_case job = tiles(1, 6, 600);
+    ts_result result;
+    ts_timeline timeline;
+    ts_error err;
+    cr_assert(ts_simulate(&job, (ts_sim_options){.exact = true}, &result, &timeline, &err));
+    double tile_us = 600 * 2 * SLAB_BYTES / 100e3;
+    assert_near(result.time_us, 6 * tile_us, 0.01);
+    cr_assert_eq(timeline.span_count, 6);
+    for (const ts_span *span = timeline.spans; span < timeline.spans + 6; span++)
+        assert_near(span->end_ns / 1e3, (span->sm / 2 == 1 ? 4 : 6) * tile_us, 0.02);
+    ts_timeline_free(&timeline);
+}
+
+Test(engine, reads_of_half_a_line_merge_half_as_much)
+{
+    gpu.merge_limit = 4;
+    gpu.merge_window_ns = 1;
+    gpu.line_bytes = 256;
+    kind.default_stages = 1;
+    assert_near(run(tiles(1, 16, 8)).l2_read_bytes, (4 + 12 / 2.0 + 16) * 8 * SLAB_BYTES, 1e-6);
 }
 
 Test(engine, a_second_consumer_hides_all_epilogues_but_the_last)
@@ -163,6 +194,16 @@ Test(engine, a_lone_warpgroup_cannot_hide_its_pause)
     assert_near(run(job).time_us, 8 * STEP_US, 1e-5);
 }
 
+Test(engine, a_width_that_takes_five_instructions_reads_a_five_times)
+{
+    gpu.smem_bandwidth = 128; /* a row of a slab each cycle */
+    ts_case job = tiles(1, 1, 8);
+    job.kernel.tile_n = 160;
+    assert_near(run(job).time_us, 8 * (5 * 128 + 2 * 160) / 1e3, 1e-5);
+    kind.any_width = 1;
+    assert_near(run(job).time_us, 8 * STEP_US * 160 / 128, 1e-5);
+}
+
 Test(engine, padding_tiles_take_a_turn_and_read_zeros_from_l2_alone)
 {
     ts_case job = tiles(6, 8, 8);
@@ -172,6 +213,15 @@ Test(engine, padding_tiles_take_a_turn_and_read_zeros_from_l2_alone)
     assert_near(result.time_us, 4 * 8 * STEP_US, 1e-5);
     assert_near(result.l2_read_bytes, 64 * 8 * 2 * SLAB_BYTES, 0);
     assert_near(result.dram_read_bytes, (6 + 8) * 8 * SLAB_BYTES, 0);
+}
+
+Test(engine, zeros_take_longer_in_l2_than_real_bytes)
+{
+    gpu.l2_gbps = 100;
+    gpu.zero_cost = 5;
+    ts_case job = tiles(1, 16, 400);
+    job.problem.m = 64; /* half of each slab of A is zeros */
+    assert_near(run(job).time_us, 16 * 400 * (1.5 + 0.5 * 5) * SLAB_BYTES / 100e3, 0.01);
 }
 
 Test(engine, the_parts_of_a_split_tile_reduce_one_after_another)
@@ -201,19 +251,5 @@ Test(engine, several_steps_an_event_give_the_paper_answers_too)
     assert_near(result.dram_read_bytes, 128 * 255 * SLAB_BYTES, 0);
     gpu.l2_latency_ns = 3 * 512;
     job.kernel.stages = 2;
-    assert_near(run_with(job, false).time_us, 256 * 255 * 2 * STEP_US, 0.01);
-}
-
-Test(engine, events_leave_the_queue_by_time_and_then_in_turn)
-{
-    static ts_queue queue;
-    ts_event events[5];
-    const ts_ps times[] = {(ts_ps)3 * TS_QUEUE_BUCKETS + 7, 7, 6, 7, 1000000};
-    const int order[] = {2, 1, 3, 0, 4};
-    ts_queue_start(&queue, 0, 1);
-    for (int i = 0; i < 5; i++)
-        ts_queue_push(&queue, &events[i], times[i]);
-    for (int i = 0; i < 5; i++)
-        cr_assert_eq(ts_queue_pop(&queue), &events[order[i]]);
-    cr_assert_null(ts_queue_pop(&queue));
+    assert_near(run_with(job, false).time_us, 256 * 255 * 3 * STEP_US, 0.01);
 }

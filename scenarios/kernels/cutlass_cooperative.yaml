@@ -11,12 +11,14 @@ fixed_registers: {value: 168, unit: count, source: measured}
 base_registers: {value: 40, unit: count, source: assumed}
 extra_smem_bytes: {value: 17408, unit: bytes, source: measured}
 operand_rows: {value: 64, unit: elements, source: datasheet}
-tensor_efficiency: {value: 0.9831, unit: fraction, source: fitted}
+any_width: {value: 0, unit: flag, source: datasheet, note: "1 if built with CUTE_SM90_EXTENDED_MMA_SHAPES_ENABLED"}
+tensor_efficiency: {value: 0.9891, unit: fraction, source: fitted}
 copy_cycles: {value: 0, unit: cycles/KiB, source: datasheet}
 drain: {value: 0, unit: instructions, source: assumed}
 blocking_share: {value: 0.0, unit: fraction, source: assumed}
 issue_cycles: {value: 0, unit: cycles, source: assumed}
-prologue_cycles: {value: 2663, unit: cycles, source: fitted}
-tile_cycles: {value: 756, unit: cycles, source: fitted}
-store_cycles: {value: 41.8, unit: cycles/KiB, source: fitted}
-reduction_cycles: {value: 43.61, unit: cycles/KiB, source: fitted}
+release_lag: {value: 0.8205, unit: fraction, source: fitted}
+prologue_cycles: {value: 2670, unit: cycles, source: fitted}
+tile_cycles: {value: 539, unit: cycles, source: fitted}
+store_cycles: {value: 40.44, unit: cycles/KiB, source: fitted}
+reduction_cycles: {value: 44.19, unit: cycles/KiB, source: fitted}

@@ -11,3 +11,4 @@ base_registers: {value: 96, unit: count, source: assumed, note: operands pass th
 tensor_efficiency: {value: 0.95, unit: fraction, source: assumed}
 copy_cycles: {value: 1.6, unit: cycles/KiB, source: assumed, note: loads are issued between matrix instructions}
 drain: {value: 0, unit: instructions, source: assumed}
+release_lag: {value: 0, unit: fraction, source: assumed}

@@ -6,7 +6,7 @@
 # itself. The XCD remap renumbers the blocks so that a die takes a contiguous run of tiles.
 gpu: mi300x
 problem: {m: 4096, n: 14336, k: 4096, dtype: fp16}
-kernel: {kind: triton, tile: [128, 128, 64], stages: 2, num_warps: 4}
+kernel: {kind: triton, tile: [128, 128, 32], stages: 4, num_warps: 4}
 
 strategies:
   - {name: remapped, scheduler: aiter_xcd, group_size_m: 8}

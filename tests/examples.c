@@ -38,6 +38,7 @@ Test(examples, the_xcd_remap_saves_over_half_of_what_the_dies_fetch)
 {
     rank("xcd-remap");
     cr_assert_lt(ratio("sim_l2_fabric_bytes", "remapped", "not remapped"), 0.5);
+    cr_assert_lt(ratio("sim_time_us", "remapped", "not remapped"), 0.97);
 }
 
 Test(examples, a_convolutions_nine_taps_read_the_input_once)

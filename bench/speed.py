@@ -2,7 +2,8 @@
 
     python3 bench/speed.py build/tilesim
 
-It takes about two minutes, and wants two idle cores.
+It takes about three minutes, and wants two idle cores. Timings that are compared take turns, and
+each figure is the median of five, but for --exact's.
 """
 
 from __future__ import annotations
@@ -21,7 +22,7 @@ from pathlib import Path
 from scoring import TABLES, Row
 
 CASE = "gpu,m,n,k,dtype,kernel,tile_m,tile_n,tile_k,cluster_m,scheduler,max_swizzle_size\n"
-REPEATS = 3
+REPEATS = 5
 
 
 @dataclass(frozen=True)
@@ -62,26 +63,32 @@ def report(name: str, figure: str, target: str) -> None:
 
 
 def report_table(tilesim: str) -> None:
-    default, exact = predict(tilesim, TABLES[0]), predict(tilesim, TABLES[0], "--exact")
-    paired = predict(tilesim, TABLES[0], threads=2)
+    pairs = [[predict(tilesim, TABLES[0], threads=n) for n in (1, 2)] for _ in range(REPEATS)]
+    default, exact = pairs[0][0], predict(tilesim, TABLES[0], "--exact")
+    processor_s = statistics.median(one.processor_s for one, _ in pairs)
+    speedup = statistics.median(one.wall_s / two.wall_s for one, two in pairs)
     measured_s = sum(float(row["time_us"]) for row in default.rows) / 1e6
     gaps = [
         100 * abs(float(a["sim_time_us"]) / float(b["sim_time_us"]) - 1)
         for a, b in zip(default.rows, exact.rows, strict=True)
     ]
-    report("Slowdown on the H100 table", f"{default.processor_s / measured_s:.1f}x", "at most 10x")
+    report("Slowdown on the H100 table", f"{processor_s / measured_s:.1f}x", "at most 10x")
     report("  with --exact", f"{exact.processor_s / measured_s:.1f}x", "")
     report("Default against --exact, mean", f"{statistics.mean(gaps):.2f}%", "at most 1%")
     report("  99th percentile", f"{statistics.quantiles(gaps, n=100)[-1]:.2f}%", "at most 3%")
-    report("Two threads against one", f"{default.wall_s / paired.wall_s:.2f}x", "at least 1.8x")
+    report("Two threads against one", f"{speedup:.2f}x", "at least 1.8x")
+
+
+def growth(tilesim: str, folder: Path) -> float:
+    """The small problem runs ten times, so that both meet the host's noise for as long."""
+    small, large = (gemm(folder, m, 32768, 16384) for m in (32768, 327680))
+    small_s = statistics.mean(predict(tilesim, small).wall_s for _ in range(10))
+    return predict(tilesim, large).wall_s / small_s
 
 
 def report_sizes(tilesim: str, folder: Path) -> None:
-    small, large = (
-        min(predict(tilesim, gemm(folder, m, 32768, 16384)).wall_s for _ in range(REPEATS))
-        for m in (32768, 327680)
-    )
-    report("Ten times the tiles", f"{large / small:.1f}x", "at most 11x")
+    ratio = statistics.median(growth(tilesim, folder) for _ in range(REPEATS))
+    report("Ten times the tiles", f"{ratio:.1f}x", "at most 11x")
     for size, most in ((16384, 50), (65536, 500)):
         peak = peak_megabytes(tilesim, gemm(folder, size, size, size))
         report(f"Peak memory, {size:,} cubed", f"{peak:.0f} MB", f"at most {most} MB")

@@ -10,8 +10,8 @@ bench-speed: $(BUILD)/tilesim
 	$(PYTHON) -B bench/speed.py $<
 
 accuracy: $(BUILD)/tilesim
-	for table in h100 h200 libraries-h100 libraries-h200 tilesim-h100 tilesim-h200 unseen-h100; do \
-		$< compare scenarios/measured/$$table.csv || exit; done
+	@for table in h100 h200 libraries-h100 libraries-h200 tilesim-h100 tilesim-h200 unseen-h100 \
+		stages-h100; do echo "== $$table"; $< compare scenarios/measured/$$table.csv || exit; done
 	$< compare scenarios/measured/h100.csv --cache warm
 
 presets: $(BUILD)/tilesim

@@ -9,11 +9,8 @@ table is saved after each shape; the counters come last, from a copy of this pro
 from __future__ import annotations
 
 import argparse
-import csv
 import ctypes
-import io
 import itertools
-import subprocess
 import sys
 from collections.abc import Iterator
 from functools import partial
@@ -23,6 +20,8 @@ from typing import NamedTuple
 import torch
 import triton
 from gpu_timing import Launch, Row, time_in_turns, write_table
+from native import call
+from nsight import L2_READS, SECTOR_BYTES, count
 from triton_gemm import gemm
 
 SHAPES = [
@@ -52,14 +51,13 @@ SWIZZLES = (1, 2, 4, 8)
 LONGEST_WARM_US = 500  # past this, the state of L2 at the start hardly counts
 DTYPES = {"bf16": torch.bfloat16, "e4m3": torch.float8_e4m3fn}
 TOLERANCES = {"bf16": 1e-2, "e4m3": 5e-2}  # fast accumulation drops low bits at every step
-SECTOR_BYTES = 32
 # Column: metric and scale. They fit one pass, so all come from the same launch.
 COUNTERS = {
     "ncu_time_us": ("gpu__time_duration.sum", 1e-3),
     "sm_cycles": ("sm__cycles_elapsed.max", 1),
     "dram_read_bytes": ("dram__bytes_read.sum", 1),
     "dram_write_bytes": ("dram__bytes_write.sum", 1),
-    "l2_read_bytes": ("lts__t_sectors_srcunit_tex_op_read.sum", SECTOR_BYTES),
+    "l2_read_bytes": (f"{L2_READS}.sum", SECTOR_BYTES),
     "l2_fabric_bytes": ("lts__t_sectors_srcunit_ltcfabric.sum", SECTOR_BYTES),
 }
 COLUMNS = [
@@ -114,22 +112,13 @@ class Product:
                 raise RuntimeError(f"the product is off by {error:.3g} in {row}")
 
 
-def call(
-    library: ctypes.CDLL, name: str, *arguments: ctypes.Structure | ctypes.Array[ctypes.c_int]
-) -> None:
-    function = getattr(library, name)
-    function.restype = ctypes.c_char_p
-    if error := function(*map(ctypes.byref, arguments)):
-        raise RuntimeError(f"{library._name}: {error.decode()}")
-
-
 def cutlass_cases(product: Product, path: Path) -> Iterator[Case]:
     library = ctypes.CDLL(str(path.resolve()))
     schedule, dtype, *sizes = path.stem.split("-")
     tile, cluster = ([int(side) for side in size.split("x")] for size in sizes)
     addresses = [tensor.data_ptr() for tensor in (*product.inputs[dtype], product.d)]
     for order, swizzle in itertools.product(("along_m", "along_n"), SWIZZLES):
-        job = GemmCase(*addresses, *product.size, order == "along_n", swizzle)
+        job = ctypes.byref(GemmCase(*addresses, *product.size, order == "along_n", swizzle))
         facts = (ctypes.c_int * len(FACTS))()
         call(library, "describe", job, facts)
         row = product.row(f"cutlass_{schedule}", dtype, tile, cluster)
@@ -176,21 +165,12 @@ def launch_for_ncu(cases: list[Case]) -> None:
 
 
 def add_counters(rows: list[Row]) -> None:
-    command = [
-        *("ncu", "--csv", "--page=raw", "--print-units=base", "--profile-from-start=off"),
-        *("--clock-control=none", "--cache-control=all"),
-        "--metrics=" + ",".join(metric for metric, _ in COUNTERS.values()),
-        *(sys.executable, "-B", sys.argv[0], "--under-ncu", *sys.argv[1:]),
-    ]
-    ncu = subprocess.run(command, stdout=subprocess.PIPE, text=True)
-    if ncu.returncode:
-        raise RuntimeError(f"the table has no counters, because ncu failed:\n{ncu.stdout[-2000:]}")
-    _units, *launches = csv.DictReader(io.StringIO(ncu.stdout[ncu.stdout.index('"ID"') :]))
-    if len(launches) != len(rows):
-        raise RuntimeError(f"ncu reported {len(launches)} launches of {len(rows)}")
+    script = [sys.argv[0], "--under-ncu", *sys.argv[1:]]
+    options = ["--profile-from-start=off", "--cache-control=all"]
+    launches = count(script, options, [metric for metric, _ in COUNTERS.values()], len(rows))
     for row, launch in zip(rows, launches):
         for column, (metric, scale) in COUNTERS.items():
-            row[column] = round(scale * round(float(launch[metric].replace(",", ""))), 2)
+            row[column] = round(scale * round(launch[metric]), 2)
 
 
 def main() -> None:

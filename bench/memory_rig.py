@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-import csv
 import ctypes
-import io
 import json
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
+import nsight
+from native import call
+
 NO_BOX, HIT, MISS, PAST_EDGE = range(4)
 SURVEYED_CLUSTERS = 2000
-L2_READS = "lts__t_sectors_srcunit_tex_op_read"
-SECTOR_BYTES = 32
 
 
 class Role(NamedTuple):
@@ -54,19 +52,13 @@ class Rig:
         self.path = path.resolve()
         self.library = ctypes.CDLL(str(self.path))
         facts = [ctypes.c_uint32() for _ in range(3)]
-        self.call("prepare", *map(ctypes.byref, facts))
+        call(self.library, "prepare", *map(ctypes.byref, facts))
         self.sms, self.box_bytes, self.timed_ns = (fact.value for fact in facts)
-
-    def call(self, name: str, *arguments: object) -> None:
-        function = getattr(self.library, name)
-        function.restype = ctypes.c_char_p
-        if error := function(*arguments):
-            raise RuntimeError(f"{self.path.name}, in {name}: {error.decode()}")
 
     def find_gpcs(self) -> list[list[int]]:
         """SMs that met in a cluster of three share a GPC. A few SMs never join one."""
         sms = (ctypes.c_uint32 * 3 * SURVEYED_CLUSTERS)()
-        self.call("survey", SURVEYED_CLUSTERS, sms)
+        call(self.library, "survey", SURVEYED_CLUSTERS, sms)
         gpcs: list[set[int]] = []
         for cluster in map(set, sms):
             joined = cluster.union(*(gpc for gpc in gpcs if gpc & cluster))
@@ -79,7 +71,7 @@ class Rig:
         for sm, role in enumerate(roles):
             packed[sm][:] = [sm if field is None else field for field in role]
         tallies = (ctypes.c_uint32 * 5 * self.sms)()
-        self.call("run", self.sms, packed, tallies)
+        call(self.library, "run", self.sms, packed, tallies)
         results = []
         for role, (_blocks, steps, timed_steps, *waits_ns) in zip(roles, tallies):
             step_bytes = self.box_bytes * ((role.first != NO_BOX) + (role.second != NO_BOX))
@@ -91,28 +83,17 @@ class Rig:
     def count(self, casts: list[Cast]) -> list[Counted]:
         """Runs each cast in a copy of this module under ncu. The counters fit one pass, so they
         and the results come from the same launch."""
+        options = ["--kernel-name=stream_boxes", "--cache-control=none"]
+        metrics = [f"{nsight.L2_READS}.{part}" for part in ("sum", "max")]
         with tempfile.TemporaryDirectory() as folder:
             exchange = Path(folder, "launches.json")
             exchange.write_text(json.dumps([list(cast.items()) for cast in casts]))
-            command = [
-                *("ncu", "--csv", "--page=raw", "--print-units=base", "--kernel-name=stream_boxes"),
-                *("--clock-control=none", "--cache-control=none"),
-                f"--metrics={L2_READS}.sum,{L2_READS}.max",
-                *(sys.executable, "-B", __file__, str(self.path), str(exchange)),
-            ]
-            ncu = subprocess.run(command, stdout=subprocess.PIPE, text=True)
-            if ncu.returncode:
-                raise RuntimeError(f"ncu failed:\n{ncu.stdout[-2000:]}")
+            script = [__file__, str(self.path), str(exchange)]
+            launches = nsight.count(script, options, metrics, len(casts))
             runs = json.loads(exchange.read_text())
-        _units, *launches = csv.DictReader(io.StringIO(ncu.stdout[ncu.stdout.index('"ID"') :]))
-        if len(launches) != len(casts):
-            raise RuntimeError(f"ncu reported {len(launches)} launches of {len(casts)}")
         counted = []
         for run, launch in zip(runs, launches):
-            total, most = (
-                SECTOR_BYTES * float(launch[f"{L2_READS}.{part}"].replace(",", ""))
-                for part in ("sum", "max")
-            )
+            total, most = (nsight.SECTOR_BYTES * launch[metric] for metric in metrics)
             counted.append(Counted([Result(*result) for result in run], total, most))
         return counted
 

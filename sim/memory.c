@@ -72,10 +72,14 @@ double ts_memory_tick(ts_memory *memory, ts_ps now, ts_tick tick)
     return ts_most(ts_most(dram_ps, link_ps) - room_ps, 0);
 }
 
+static ts_ps drained_at(const ts_memory *memory, const ts_channel *channel, double joined)
+{
+    return memory->ticked + (ts_ps)ts_channel_drain_ps(channel, joined, memory->per_stride);
+}
+
 ts_ps ts_memory_dram_free(const ts_memory *memory)
 {
-    return memory->ticked +
-           (ts_ps)ts_channel_drain_ps(&memory->dram, dram_load_bytes(memory), memory->per_stride);
+    return drained_at(memory, &memory->dram, dram_load_bytes(memory));
 }
 
 static void remember_dirty(ts_memory *memory, double bytes)
@@ -102,10 +106,7 @@ static ts_ps spread(ts_memory *memory, double bytes, double taken_share, ts_ps n
         return now;
     memory->cache.pools[memory->cache.partitions].worn_bytes += bytes * taken_share;
     memory->traffic.link_bytes += memory->linked ? bytes / 2 : bytes;
-    return ts_later(memory->ticked + (ts_ps)ts_channel_drain_ps(&memory->link,
-                                                                memory->traffic.link_bytes,
-                                                                memory->per_stride),
-                    now);
+    return ts_later(drained_at(memory, &memory->link, memory->traffic.link_bytes), now);
 }
 
 ts_ps ts_memory_write(ts_memory *memory, double bytes, ts_ps now)

@@ -68,7 +68,9 @@ static bool walk_cluster(const audit *a, uint32_t cluster, visitor *visit, void 
             if (!ts_launch_next(a->launch, &cursors[rank], &work))
                 continue;
             first = kept ? first : work;
-            cursors[kept++] = cursors[rank];
+            if (kept != rank) /* copying a cursor that was just written stalls */
+                cursors[kept] = cursors[rank];
+            kept++;
             if (work.k_begin != first.k_begin || work.k_count != first.k_count ||
                 !work.backward != !first.backward)
                 return fail_at(a, &work, "leaves its cluster's K range on", err);

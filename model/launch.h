@@ -65,6 +65,11 @@ uint32_t ts_launch_wave_ctas(const ts_launch *launch, double tiles);
 static inline ts_cursor ts_launch_cursor(const ts_launch *launch, uint32_t cluster, uint32_t rank)
 {
     ts_dim3 grid = launch->geometry.grid, shape = launch->geometry.cluster;
+    /* The first row of the grid, which is usually the only one, needs no division. */
+    if (cluster * shape.x < grid.x && rank < shape.x) {
+        ts_cursor cursor = {{cluster * shape.x + rank, 0, 0}, 0, {0}};
+        return cursor;
+    }
     uint32_t across = grid.x / shape.x, down = grid.y / shape.y;
     ts_cursor cursor = {{cluster % across * shape.x + rank % shape.x,
                          cluster / across % down * shape.y + rank / shape.x,

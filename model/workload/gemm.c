@@ -175,7 +175,9 @@ double ts_gemm_access(const ts_launch *launch, uint32_t id, uint64_t panel, doub
     *access = ts_operand_access(operand, panel);
     if (share < 1) {
         access->bytes = box_bytes(job, id, ts_max(width, 0), job->kernel.tile_k);
-        access->last_bytes = box_bytes(job, id, ts_max(width, 0), last_depth(launch));
+        access->last_bytes = operand->last_box_bytes == operand->box_bytes
+                                 ? access->bytes
+                                 : box_bytes(job, id, ts_max(width, 0), last_depth(launch));
         bool trimmed =
             id == TS_OPERAND_A && job->kernel.kind->trims_rows && width == (double)job->problem.m;
         access->oob_bytes =

@@ -39,27 +39,28 @@ TS_APART void on_any_event(ts_run *run, ts_actor *actor)
         on_slot(run, (ts_cluster_slot *)actor, actor->event.time);
 }
 
-/* Clusters go back into the queue afterwards. Their times end long chains of arithmetic, and the
- * processor can start on the next event without waiting for those. */
+/* Runs a bucket's events in turn, each while the next one's data are fetched. Clusters in the
+ * middle of a mainloop go back into the queue after all others. */
 TS_IN_LOOP void run_bucket(ts_run *run, ts_event *event, ts_path path)
 {
-    ts_event *stepped, **end = &stepped;
+    ts_event_list stepped;
+    ts_list_clear(&stepped);
     for (ts_event *next; event; event = next) {
         ts_actor *actor = (ts_actor *)event;
         next = event->next;
+        if (next) {
+            __builtin_prefetch(next->next);
+            if (((ts_actor *)next)->k_block != TS_STORING)
+                ts_mainloop_prefetch(run, (ts_cluster_slot *)next);
+        }
         if (actor->k_block >= actor->plain_until) {
             on_any_event(run, actor);
             continue;
         }
         event->time = ts_mainloop_run(run, (ts_cluster_slot *)actor, path);
-        *end = event;
-        end = &event->next;
+        ts_list_add(&stepped, event);
     }
-    *end = NULL;
-    for (ts_event *next; stepped; stepped = next) {
-        next = stepped->next;
-        ts_queue_push(&run->queue, stepped, stepped->time);
-    }
+    ts_queue_push_all(&run->queue, &stepped);
 }
 
 TS_APART void run_single_k_blocks(ts_run *run, ts_event *events)

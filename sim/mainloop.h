@@ -16,18 +16,36 @@
 #include "sim/record.h"
 #include "sim/run.h"
 
+/* The k-block that the slot reads next. */
+static inline uint32_t ts_mainloop_k_block(const ts_cluster_slot *slot)
+{
+    return (slot->actor.k_block ^ slot->k_flip) + slot->k_offset;
+}
+
+/* Has the processor fetch what the first two reads of the slot's event will branch on. Where those
+ * are not plain reads, it fetches the wrong lines, which does no harm. */
+TS_IN_LOOP void ts_mainloop_prefetch(const ts_run *run, const ts_cluster_slot *slot)
+{
+    for (int i = 0; i < 2; i++) {
+        uint64_t box = slot->streams[i].first_box + ts_mainloop_k_block(slot);
+        __builtin_prefetch(ts_box_mshr(slot->port, box));
+        __builtin_prefetch(run->machine->memory.l2.boxes + 2 * box + slot->port->partition);
+    }
+    __builtin_prefetch(&slot->k_block_pj);
+}
+
 TS_IN_LOOP void ts_mainloop_read(ts_run *run, ts_cluster_slot *slot, ts_loads *loads, ts_stream *s,
                                  bool ragged)
 {
     bool any = loads->path == TS_ANY_EVENT;
-    double missing = ragged ? s->access.bytes - s->access.last_bytes : 0;
-    uint32_t k_block = (slot->actor.k_block ^ slot->k_flip) + slot->k_offset;
+    double missing = ragged ? s->bytes - s->access->last_bytes : 0;
+    uint32_t k_block = ts_mainloop_k_block(slot);
     uint64_t box = any && run->workload->box
-                       ? run->workload->box(run->launch, s->operand, &s->access, k_block)
-                       : s->access.first_box + k_block;
+                       ? run->workload->box(run->launch, s->operand, s->access, k_block)
+                       : s->first_box + k_block;
     if (ragged)
         loads->spared_bytes += missing;
-    double bytes = s->access.bytes * loads->k_blocks - missing;
+    double bytes = s->bytes * loads->k_blocks - missing;
     if (any && run->recorder)
         ts_record_before_load(run, slot, s, box);
     ts_loads_read(loads, s, box, bytes);
@@ -89,8 +107,10 @@ TS_IN_LOOP ts_ps ts_mainloop_run(ts_run *run, ts_cluster_slot *slot, ts_path pat
     ts_ps now = slot->actor.event.time, late_ps = ts_mainloop_load(run, slot, k_blocks, path);
     ts_ps latency = slot->cpc->latency_ps + late_ps + slot->port_ps;
     ts_sm *sm = slot->sm;
-    double k_block_ps =
-        (slot->k_block_cycles + (sm->slots - 1) * slot->contention_cycles) * *slot->ps_per_cycle;
+    double cycles = slot->k_block_cycles;
+    if (run->shares_sms)
+        cycles += (sm->slots - 1) * slot->contention_cycles;
+    double k_block_ps = cycles * *slot->ps_per_cycle;
     if (run->blocking_reads > 0)
         k_block_ps += run->blocking_reads *
                       ((double)slot->cpc->latency_ps + run->machine->memory.dram_wait_ps);
@@ -122,7 +142,8 @@ TS_IN_LOOP ts_ps ts_mainloop_run(ts_run *run, ts_cluster_slot *slot, ts_path pat
     run->machine->clock.sm_energy_pj += slot->k_block_pj * k_blocks;
     slot->math_free = done;
     slot->stage_free[slot->stage] = done - (ts_ps)(k_block_ps * k_blocks_after_release);
-    slot->stage = slot->stage + 1 == run->ring ? 0 : slot->stage + 1;
+    /* Wraps without a branch. */
+    slot->stage = (slot->stage + 1) * (slot->stage + 1 != run->ring);
     slot->actor.k_block += k_blocks;
     if (path == TS_ANY_EVENT && slot->actor.k_block == slot->end_k_block)
         ts_end_work_tile(run, slot);

@@ -5,6 +5,7 @@
 
 #include "sim/time.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #define TS_QUEUE_BUCKETS 256
@@ -15,12 +16,35 @@ typedef struct ts_event {
 } ts_event;
 
 typedef struct {
+    ts_event *first, **end; /* where the next one goes; what is there means nothing */
+} ts_event_list;
+
+typedef struct {
     int64_t current; /* the first bucket not yet taken, counted from time 0 */
     double buckets_per_ps;
-    ts_event *first[TS_QUEUE_BUCKETS], **end[TS_QUEUE_BUCKETS];
-    ts_event *far, **far_end; /* events beyond the calendar's last bucket */
-    int64_t far_bucket;       /* of the earliest of those */
+    /* These go to their buckets at the next take. An event's time ends a long chain of arithmetic,
+     * and this way the processor can start on the next event without waiting for it. */
+    ts_event_list pushed;
+    ts_event_list buckets[TS_QUEUE_BUCKETS];
+    ts_event_list far;  /* beyond the calendar's last bucket */
+    int64_t far_bucket; /* of the earliest of those */
 } ts_queue;
+
+static inline void ts_list_clear(ts_event_list *list)
+{
+    list->end = &list->first;
+}
+
+static inline bool ts_list_is_empty(const ts_event_list *list)
+{
+    return list->end == &list->first;
+}
+
+static inline void ts_list_add(ts_event_list *list, ts_event *event)
+{
+    *list->end = event;
+    list->end = &event->next;
+}
 
 void ts_queue_start(ts_queue *queue, ts_ps now, double bucket_ps);
 
@@ -36,15 +60,17 @@ static inline ts_ps ts_queue_taken_from(const ts_queue *queue)
 /* An event for a bucket that has been taken joins the next. */
 static inline void ts_queue_push(ts_queue *queue, ts_event *event, ts_ps time)
 {
-    int64_t bucket = ts_max_ps((int64_t)((double)time * queue->buckets_per_ps), queue->current);
-    ts_event ***end = &queue->end[bucket & (TS_QUEUE_BUCKETS - 1)];
-    if (__builtin_expect(bucket - queue->current >= TS_QUEUE_BUCKETS, 0)) {
-        end = &queue->far_end;
-        queue->far_bucket = bucket < queue->far_bucket ? bucket : queue->far_bucket;
-    }
     event->time = time;
-    **end = event;
-    *end = &event->next;
+    ts_list_add(&queue->pushed, event);
+}
+
+/* Pushes events whose times are set. */
+static inline void ts_queue_push_all(ts_queue *queue, const ts_event_list *list)
+{
+    if (ts_list_is_empty(list))
+        return;
+    *queue->pushed.end = list->first;
+    queue->pushed.end = list->end;
 }
 
 #endif

@@ -122,7 +122,7 @@ void ts_record_exit(ts_run *run, const ts_cluster_slot *slot, ts_ps starts, ts_p
 void ts_record_miss(ts_run *run, const ts_stream *stream, double bytes)
 {
     const ts_operand *operand = &run->workload->operands[stream->operand];
-    uint64_t bin = stream->access.panel * bin_count(operand) / operand->panels;
+    uint64_t bin = stream->access->panel * bin_count(operand) / operand->panels;
     if (operand == shown(run->workload, operand->by_column))
         run->recorder
             ->missed_bytes[(operand->by_column ? run->recorder->timeline->a_bins : 0) + bin] +=

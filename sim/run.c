@@ -34,7 +34,8 @@ static bool create_slots(ts_run *run)
 {
     size_t count = run->slot_count, size = run->cluster_size,
            operands = run->workload->operand_count;
-    ts_stream *streams = calloc(count * operands * size, sizeof *streams);
+    /* One spare, since ts_mainloop_prefetch looks at two. */
+    ts_stream *streams = calloc(count * operands * size + 1, sizeof *streams);
     ts_cta *ctas = calloc(count * size, sizeof *ctas);
     ts_ps *stage_free = calloc(count * run->ring, sizeof *stage_free);
     ts_place *places = calloc(count, sizeof *places);
@@ -42,7 +43,7 @@ static bool create_slots(ts_run *run)
     run->storage[1] = ctas;
     run->storage[2] = stage_free;
     run->storage[3] = places;
-    run->slots = calloc(count, sizeof *run->slots);
+    run->slots = ts_calloc_lines(count, sizeof *run->slots);
     if (!streams || !ctas || !stage_free || !places || !run->slots)
         return false;
     ts_place_clusters(run->launch, places, run->slot_count);

@@ -48,7 +48,7 @@ typedef struct {
 } ts_store;
 
 typedef struct {
-    ts_actor actor;
+    _Alignas(TS_HOST_LINE_BYTES) ts_actor actor;
     ts_stream *streams, *streams_end; /* of the mainloop */
     ts_cpc *cpc;
     ts_gpc_port *port;

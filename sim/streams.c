@@ -2,15 +2,19 @@
 #include "sim/record.h"
 #include "sim/run.h"
 
-static ts_stream stream_of(const ts_run *run, const ts_cluster_slot *slot, uint32_t rank,
-                           uint32_t operand)
+/* Member by member, since a whole struct would be built on the stack and stall when copied. */
+static void open_stream(const ts_run *run, const ts_cluster_slot *slot, uint32_t rank,
+                        uint32_t operand, ts_stream *s)
 {
-    return (ts_stream){.access = slot->ctas[rank].plan.access[operand],
-                       .slack_ps = run->slack_ps[operand],
-                       .mergeable = run->workload->operands[operand].line_share,
-                       .merges = run->merging.room > 0,
-                       .operand = (uint8_t)operand,
-                       .rank = (uint8_t)rank};
+    s->access = &slot->ctas[rank].plan.access[operand];
+    s->first_box = s->access->first_box;
+    s->bytes = s->access->bytes;
+    s->slack_ps = run->slack_ps[operand];
+    s->mergeable = run->workload->operands[operand].line_share;
+    s->dram_bytes = 0;
+    s->merges = run->merging.room > 0;
+    s->operand = (uint8_t)operand;
+    s->rank = (uint8_t)rank;
 }
 
 /* Adds what one CTA reads of an operand, unless another CTA of the cluster multicasts it. */
@@ -19,14 +23,14 @@ static void add_stream(const ts_run *run, ts_cluster_slot *slot, uint32_t rank, 
     const ts_cta *cta = &slot->ctas[rank];
     for (ts_stream *s = slot->streams; rank && s < slot->streams_end; s++)
         if (run->launch->job.kernel.kind->multicast && s->operand == operand &&
-            s->access.panel == cta->plan.access[operand].panel &&
+            s->access->panel == cta->plan.access[operand].panel &&
             slot->ctas[s->rank].work.batch == cta->work.batch) {
             /* The two CTAs of a pair each read their own half, which is no multicast. */
             s->merges &= run->workload->operands[operand].partner_share > 0 &&
                          run->launch->job.kernel.cluster_m == 2;
             return;
         }
-    *slot->streams_end++ = stream_of(run, slot, rank, operand);
+    open_stream(run, slot, rank, operand, slot->streams_end++);
 }
 
 /* Adds up a k-block's bytes, and drops the streams that are wholly out of bounds. TMA reads
@@ -38,15 +42,16 @@ static void add_up_bytes(const ts_run *run, ts_cluster_slot *slot)
     ts_stream *kept = slot->streams;
     slot->asked_bytes = slot->sent_bytes = slot->oob_load_bytes = 0;
     for (const ts_stream *s = slot->streams; s < slot->streams_end; s++) {
-        double oob = s->access.oob_bytes, sent = s->merges ? oob / gpu->merge_limit : oob;
-        double bytes = s->access.bytes + s->access.reread_bytes;
+        double oob = s->access->oob_bytes, sent = s->merges ? oob / gpu->merge_limit : oob;
+        double bytes = s->bytes + s->access->reread_bytes;
         slot->asked_bytes += bytes + oob;
         slot->sent_bytes += bytes + sent;
-        slot->oob_load_bytes += (oob - sent + sent * (gpu->zero_cost - 1)) *
-                                    (s->access.bytes > 0 ? 1 : gpu->padding_cost) +
-                                s->access.hot_bytes;
-        if (s->access.bytes > 0)
-            *kept++ = *s;
+        slot->oob_load_bytes +=
+            (oob - sent + sent * (gpu->zero_cost - 1)) * (s->bytes > 0 ? 1 : gpu->padding_cost) +
+            s->access->hot_bytes;
+        if (kept != s)
+            *kept = *s;
+        kept += s->bytes > 0;
     }
     slot->streams_end = kept;
 }
@@ -110,17 +115,18 @@ ts_ps ts_read_phase(ts_run *run, ts_cluster_slot *slot, ts_phase phase, ts_ps no
     for (uint32_t i = 0; i < run->workload->operand_count; i++)
         for (uint32_t rank = 0;
              run->workload->operands[i].phase == phase && rank < run->cluster_size; rank++) {
-            ts_stream s = stream_of(run, slot, rank, i);
-            if (!slot->ctas[rank].busy || s.access.bytes == 0)
+            ts_stream s;
+            open_stream(run, slot, rank, i, &s);
+            if (!slot->ctas[rank].busy || s.bytes == 0)
                 continue;
             s.slack_ps = 0;
             if (run->recorder)
-                ts_record_before_load(run, slot, &s, s.access.first_box);
-            ts_loads_read(&loads, &s, s.access.first_box, s.access.bytes);
+                ts_record_before_load(run, slot, &s, s.first_box);
+            ts_loads_read(&loads, &s, s.first_box, s.bytes);
             if (run->recorder)
-                ts_record_load(run, &s, s.access.bytes);
-            bytes += s.access.bytes;
-            slot->ctas[rank].load_bytes += s.access.bytes;
+                ts_record_load(run, &s, s.bytes);
+            bytes += s.bytes;
+            slot->ctas[rank].load_bytes += s.bytes;
             run->totals.dram_bytes[i] += s.dram_bytes;
         }
     if (bytes == 0)

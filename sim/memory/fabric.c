@@ -20,7 +20,7 @@ bool ts_fabric_start(ts_fabric *fabric, const ts_gpu *gpu, uint32_t cluster_size
     fabric->cpcs_end = fabric->cpcs;
     for (uint32_t p = 0; p < (uint32_t)gpu->l2_partitions; p++)
         fabric->l2[p] = ts_channel_of(gpu->l2_gbps / gpu->l2_partitions);
-    fabric->ports = calloc(gpu->gpc_count, sizeof *fabric->ports);
+    fabric->ports = ts_calloc_lines(gpu->gpc_count, sizeof *fabric->ports);
     for (uint32_t g = 0; fabric->ports && g < gpu->gpc_count; g++) {
         ts_gpc_port *port = &fabric->ports[g];
         port->mshrs[0].tag = 1; /* zeroed, it would pass for a read of box 0 */

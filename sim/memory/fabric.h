@@ -6,6 +6,7 @@
 #ifndef TS_FABRIC_H
 #define TS_FABRIC_H
 
+#include "sim/host_cache.h"
 #include "sim/memory/memory.h"
 
 #define TS_MERGE_SLOT_BITS 8
@@ -34,7 +35,7 @@ typedef struct {
     double idle_ps, farness; /* a hit's latency in the mean GPC, and this one's over that */
     ts_channel channel;
     ts_cpc *cpcs, *cpcs_end;
-    ts_mshr mshrs[1 << TS_MERGE_SLOT_BITS];
+    _Alignas(TS_HOST_LINE_BYTES) ts_mshr mshrs[1 << TS_MERGE_SLOT_BITS];
 } ts_gpc_port;
 
 typedef struct {

@@ -23,7 +23,9 @@
 
 /* One panel that a cluster reads, once for all the CTAs that share it. */
 typedef struct {
-    ts_access access;
+    const ts_access *access;
+    uint64_t first_box; /* these two are the access's, kept at hand */
+    double bytes;
     ts_ps slack_ps;    /* by which its box can be late without holding the k-block up */
     double mergeable;  /* the share of a read that can join another */
     double dram_bytes; /* in this work tile so far */
@@ -58,6 +60,11 @@ static inline uint32_t ts_box_hash(uint64_t box)
     return (uint32_t)box * 0x9E3779B1U;
 }
 
+static inline ts_mshr *ts_box_mshr(ts_gpc_port *port, uint64_t box)
+{
+    return &port->mshrs[ts_box_hash(box) >> (32 - TS_MERGE_SLOT_BITS)];
+}
+
 /* Joins `mshr`, which is the read of the same box `late` before. */
 TS_IN_LOOP ts_ps ts_loads_join(ts_loads *loads, ts_mshr *mshr, double bytes, ts_ps late)
 {
@@ -85,10 +92,11 @@ TS_IN_LOOP ts_ps ts_loads_send(ts_loads *loads, ts_stream *stream, uint64_t box,
 TS_IN_LOOP void ts_loads_read(ts_loads *loads, ts_stream *stream, uint64_t box, double bytes)
 {
     const ts_merge_rules *rules = loads->rules;
-    ts_mshr *mshr = &loads->port->mshrs[ts_box_hash(box) >> (32 - TS_MERGE_SLOT_BITS)];
+    ts_mshr *mshr = ts_box_mshr(loads->port, box);
     ts_ps wait, fetch_ps, now = loads->now, late = llabs(now - mshr->opened);
-    if (stream->merges && mshr->tag == (uint32_t)box &&
-        late < mshr->window_ps + loads->port->queue_window_ps) {
+    /* 0 for another box's MSHR, which makes one unpredictable branch of two. */
+    ts_ps open_ps = (mshr->window_ps + loads->port->queue_window_ps) * (mshr->tag == (uint32_t)box);
+    if (stream->merges && late < open_ps) {
         wait = ts_loads_join(loads, mshr, bytes * stream->mergeable, late);
     } else {
         wait = ts_loads_send(loads, stream, box, bytes, &fetch_ps);

@@ -67,8 +67,9 @@ double ts_memory_tick(ts_memory *memory, ts_ps now, ts_tick tick, double l2_wait
     memory->dram_use += (busy_ps / (tick.elapsed_ps + 1) - memory->dram_use) / gpu->dram_use_ticks;
     /* Banks conflict, and so delay a miss, well before DRAM as a whole has a backlog. A backlog in
      * L2 spaces the misses out, and that delay then shows only where it is the longer. */
-    double conflict_ps =
-        gpu->dram_busy_ns * TS_PS_PER_NS * pow(ts_min(memory->dram_use, 1), gpu->dram_busy_power);
+    double use = ts_min(memory->dram_use, 1), most_ps = gpu->dram_busy_ns * TS_PS_PER_NS;
+    /* The power is at least 1, so there is often no need for pow. */
+    double conflict_ps = most_ps * use > l2_wait_ps ? most_ps * pow(use, gpu->dram_busy_power) : 0;
     double latency_ps = gpu->dram_latency_ns * TS_PS_PER_NS + ts_max(conflict_ps - l2_wait_ps, 0);
     memory->dram_wait_ps = ts_min(dram_ps, room_ps) + latency_ps * memory->wait_cost;
     memory->dram_jitter_ps = memory->dram_wait_ps * gpu->miss_jitter / (1 << TS_JITTER_BITS);

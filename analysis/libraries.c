@@ -62,23 +62,6 @@ static const ts_tile_choice hopper_tiles[] = {TS_HOPPER_TILES(OWN_TILE) {0}};
 static const ts_tile_choice portable_tiles[] = {TS_PORTABLE_TILES(OWN_TILE) {0}};
 /* clang-format on */
 
-/* Low tiles are for few rows. Narrow ones, and those that TMA cannot store whole, are for outputs
- * that wide ones would cut into few waves. */
-static bool hopper_tile_suits(const ts_case *job)
-{
-    enum { STORED_COLUMNS = 64, WIDE = 128, FEW_WAVES = 8 };
-    const ts_problem *p = &job->problem;
-    const ts_kernel *k = &job->kernel;
-    double rows = (double)p->m / ts_max_u32(p->group_count, 1);
-    double waves = (double)p->m * (double)p->n * (double)p->batch / (WIDE * WIDE) / job->gpu->sms;
-    if (k->tile_m < WGMMA_ROWS)
-        return rows <= k->tile_m && (p->group_count || k->tile_m == 16 || 2 * rows > k->tile_m);
-    if (!p->group_count && 2 * rows <= k->tile_m)
-        return false;
-    return rows <= WGMMA_ROWS || p->group_count || waves < FEW_WAVES ||
-           (k->tile_m >= WIDE && k->tile_n >= WIDE && k->tile_n % STORED_COLUMNS == 0);
-}
-
 static bool is_attention(const ts_problem *problem)
 {
     return problem->kind == TS_ATTENTION;
@@ -217,10 +200,10 @@ const ts_kernel_family ts_kernel_families[] = {
      .admits = ts_flash_attention_admits},
 
     {.library = TS_FOR_TILESIM, .generations = TS_WARPGROUP_MMA, .kind = "tilesim_hopper",
-     .tiles = hopper_tiles, .stages = "0", .clusters = "1x1 2x1 1x2",
+     .tiles = hopper_tiles, .stages = "0", .clusters = CLUSTERS " 4x1 1x4 4x2 2x4",
      .schedulers = "sm90_persistent triton_persistent sm90_stream_k",
      .group_schedulers = "sm90_grouped triton_persistent", .persistent = true,
-     .admits = ts_tilesim_admits, .suits = hopper_tile_suits},
+     .admits = ts_tilesim_admits, .suits = ts_hopper_kernel_suits},
     {.library = TS_FOR_TILESIM, .generations = NVIDIA, .kind = "tilesim_portable",
      .tiles = portable_tiles, .stages = "3 4", .clusters = "1x1",
      .schedulers = "triton_grouped cutlass_identity",

@@ -3,6 +3,10 @@
 #include "model/own_kernels.h"
 #include "model/workload/mma.h"
 
+#include <math.h>
+
+enum { WGMMA_ROWS = 64 };
+
 unsigned ts_gpu_generation(const ts_gpu *gpu)
 {
     if (ts_gpu_has_waves(gpu))
@@ -146,4 +150,57 @@ bool ts_tilesim_admits(const ts_case *job, ts_error *err)
 {
     ts_variant variant;
     return ts_own_variant(job, &variant, err);
+}
+
+/* Clusters of over two CTAs leave SMs unused, which only a single wave can afford. Their rows must
+ * come out even. */
+static bool hopper_cluster_suits(const ts_case *job)
+{
+    const ts_problem *p = &job->problem;
+    const ts_kernel *k = &job->kernel;
+    uint32_t size = k->cluster_m * k->cluster_n;
+    int64_t down = ts_tiles_over(p->m, k->tile_m), across = ts_tiles_over(p->n, k->tile_n);
+    if (size <= 2)
+        return true;
+    double clusters = (double)down / k->cluster_m * (double)ts_tiles_over(across, k->cluster_n) *
+                      (double)p->batch;
+    return !p->group_count && p->m > WGMMA_ROWS && down % k->cluster_m == 0 &&
+           clusters <= ts_gpu_max_clusters(job->gpu, size, 1);
+}
+
+/* Low tiles are for few rows, and those with exchanged operands for rows that a few of them cover
+ * closely. Narrow ones, and those that TMA cannot store
+ * whole, are for outputs that wide ones would cut into few waves. */
+static bool hopper_tile_suits(const ts_case *job)
+{
+    enum {
+        STORED_COLUMNS = 64,
+        WIDE = 128,
+        FEW_WAVES = 8,
+        HEIGHT_STEP = 16,
+        MOST_SWAPPED_TILES = 4
+    };
+    const ts_problem *p = &job->problem;
+    const ts_kernel *k = &job->kernel;
+    double rows = (double)p->m / ts_max_u32(p->group_count, 1);
+    double waves = (double)p->m * (double)p->n * (double)p->batch / (WIDE * WIDE) / job->gpu->sms;
+    if (TS_HOPPER_SWAPS(k->tile_m)) {
+        double down = ceil(rows / k->tile_m);
+        return down <= MOST_SWAPPED_TILES && rows / down > k->tile_m - HEIGHT_STEP;
+    }
+    /* The loads in flight of under 30% of the SMs cannot keep DRAM busy. */
+    if (rows <= WGMMA_ROWS && k->tile_n > STORED_COLUMNS && !p->group_count &&
+        (double)(ts_tiles_over(p->n, k->tile_n) * p->batch) < 0.3 * job->gpu->sms)
+        return false;
+    if (k->tile_m < WGMMA_ROWS)
+        return rows <= k->tile_m && (p->group_count || k->tile_m == 16 || 2 * rows > k->tile_m);
+    if (!p->group_count && 2 * rows <= k->tile_m)
+        return false;
+    return rows <= WGMMA_ROWS || p->group_count || waves < FEW_WAVES ||
+           (k->tile_m >= WIDE && k->tile_n >= WIDE && k->tile_n % STORED_COLUMNS == 0);
+}
+
+bool ts_hopper_kernel_suits(const ts_case *job)
+{
+    return hopper_tile_suits(job) && hopper_cluster_suits(job);
 }

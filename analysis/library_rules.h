@@ -24,4 +24,7 @@ bool ts_flash_attention_admits(const ts_case *job, ts_error *err);
 bool ts_ck_admits(const ts_case *job, ts_error *err);
 bool ts_tilesim_admits(const ts_case *job, ts_error *err);
 
+/* Whether `tune` tries this tile and cluster of tilesim_hopper unasked. */
+bool ts_hopper_kernel_suits(const ts_case *job);
+
 #endif

@@ -3,6 +3,7 @@
 #define TS_HOPPER_FEED_CUH
 
 #include "kernels/hopper_ptx.cuh"
+#include "kernels/hopper_turn.cuh"
 
 constexpr uint32_t LOADERS = 2, QUEUE_LENGTH = 2, FEW_K_BLOCKS = 16;
 
@@ -44,12 +45,22 @@ __device__ inline uint32_t share_position(const hopper_args &args, control &c, u
     return c.position;
 }
 
-/* The CTA's first turn, if the host has worked that out. */
-__device__ inline hopper_turn read_first_turn(const hopper_args &args, uint32_t position)
+/* The CTA's first turns, if the host has worked those out. */
+__device__ inline const hopper_turn *first_turns_of(const hopper_args &args, uint32_t position)
 {
-    return position < args.first_turn_count
-               ? args.first_turns[position * args.cluster_size + cluster_rank()]
-               : hopper_turn{};
+    uint32_t cta =
+        position < args.first_turn_count ? position * args.cluster_size + cluster_rank() : 0;
+    return args.first_turns + cta * args.known_turns;
+}
+
+__device__ inline void hand_over_first(const hopper_args &args, control &c, uint32_t position,
+                                       const hopper_turn &turn)
+{
+    if (position < args.first_turn_count && elected()) {
+        c.queue[0] = turn;
+        arrive(&c.dealt[0]);
+    }
+    __syncwarp();
 }
 
 /* Lane r follows the schedule of the cluster's CTA r, so that every CTA knows, without a
@@ -65,37 +76,58 @@ __device__ inline hopper_turn turn_of(const hopper_args &args, const ts_work &wo
     t.p.k_count = __reduce_max_sync(ALL_LANES, t.p.k_count);
     t.p.record = NOTHING;
     bool alike = (work.batch == __shfl_sync(ALL_LANES, work.batch, rank)) & busy;
-    t.ranks[0] =
+    t.sources[0].ranks =
         __ballot_sync(ALL_LANES, (work.row == __shfl_sync(ALL_LANES, work.row, rank)) & alike);
-    t.ranks[1] =
+    t.sources[1].ranks =
         __ballot_sync(ALL_LANES, (work.col == __shfl_sync(ALL_LANES, work.col, rank)) & alike);
     return t;
 }
 
-__device__ inline void deal(const hopper_args &args, control &c, uint32_t position,
-                            const hopper_turn &first_turn)
+__device__ inline void deal(const hopper_args &args, control &c, uint32_t position)
 {
     uint32_t lane = threadIdx.x % WARP, rank = cluster_rank(), dealt = 0, ticket = 0;
     ring slot;
-    auto hand_over = [&](const hopper_turn &t, bool is_first) {
-        if (lane == rank) {
-            if (!is_first)
-                wait(&c.taken[slot.index], slot.lap ^ 1);
-            c.queue[slot.index] = t;
-            arrive(&c.dealt[slot.index]);
-            /* A dynamic schedule draws the next work tile once a loader has begun this one.
-             * Drawing earlier would claim work that a free cluster could start sooner. */
-            if (args.dynamic && t.what != STOP)
-                wait(&c.begun, dealt % 2);
-        }
+    /* A dynamic schedule draws the next work tile once a loader has begun this one. Drawing earlier
+     * would claim work that a free cluster could start sooner. */
+    auto go_on = [&] {
+        if (args.dynamic && lane == rank)
+            wait(&c.begun, dealt % 2);
         __syncwarp();
         slot.advance(QUEUE_LENGTH);
         dealt++;
     };
-    bool already_dealt = position < args.first_turn_count;
-    if (already_dealt)
-        hand_over(first_turn, true);
+    auto hand_over = [&](const hopper_turn &t) {
+        if (lane == rank) {
+            wait(&c.taken[slot.index], slot.lap ^ 1);
+            hopper_turn &to = c.queue[slot.index];
+            to.p = t.p;
+            to.what = t.what;
+#pragma unroll 1
+            for (uint32_t operand = 0; operand < 2; operand++)
+                to.sources[operand] = source_of(args, to.p, operand,
+                                                t.what != WORK ? 0
+                                                : operand      ? t.sources[1].ranks
+                                                               : t.sources[0].ranks,
+                                                rank);
+            arrive(&c.dealt[slot.index]);
+        }
+    };
+    uint32_t known = position < args.first_turn_count ? args.known_turns : 0;
+    if (known > 0)
+        go_on();
     let_next_launch_start(); /* only now, so that its claims follow all of these */
+#pragma unroll 1
+    for (uint32_t i = 1; i < known; i++) {
+        hopper_turn t = first_turns_of(args, position)[i];
+        if (lane == rank) {
+            wait(&c.taken[slot.index], slot.lap ^ 1);
+            c.queue[slot.index] = t;
+            arrive(&c.dealt[slot.index]);
+        }
+        if (t.what == STOP)
+            return;
+        go_on();
+    }
 
     /* A short work tile takes less time than a draw, so one more draw is kept in flight. */
     bool draws_early = args.dynamic && args.k_blocks <= FEW_K_BLOCKS;
@@ -105,19 +137,23 @@ __device__ inline void deal(const hopper_args &args, control &c, uint32_t positi
             ticket = begin_draw(args, rank == 0);
         }
     };
-    for (;; already_dealt = false) {
+    for (;; known = 0) {
         draw_if(draws_early);
         ts_cursor cursor = cursor_at(args, position, lane);
-        for (bool more = lane < args.cluster_size;; already_dealt = false) {
+        for (bool more = lane < args.cluster_size;;) {
             ts_work work = {};
             more = more && ts_sched_next(&args.params, args.table, &cursor, &work);
             if (!__any_sync(ALL_LANES, more))
                 break;
+            if (known > 0) {
+                known--;
+                continue;
+            }
             hopper_turn t = turn_of(args, work, more, rank);
             if (more && lane == rank)
                 t.p.record = record_work_tile(args, cursor, work);
-            if (!already_dealt)
-                hand_over(t, false);
+            hand_over(t);
+            go_on();
         }
         if (!args.dynamic)
             break;
@@ -130,43 +166,66 @@ __device__ inline void deal(const hopper_args &args, control &c, uint32_t positi
     }
     hopper_turn last = {};
     last.what = STOP;
-    hand_over(last, false);
+    hand_over(last);
 }
 
-/* One operand of a work tile. The CTAs that share a box take turns at its pieces, and each sends
- * its pieces to all. */
-struct source {
+/* Tells the compiler that all lanes hold the same, so that it keeps it in a uniform register. */
+__device__ inline uint32_t uniform(uint32_t value)
+{
+    return __shfl_sync(ALL_LANES, value, 0);
+}
+
+/* One operand of a work tile, in the form that TMA takes. */
+struct stream {
     const CUtensorMap *map;
-    uint32_t to, row, batch; /* of this CTA's first piece; `to` is in the first stage */
-    uint32_t pieces, step_rows, bytes;
-    uint32_t k, k_step, k_count;
-    uint16_t ranks;
+    uint64_t policy;
+    uint32_t to, row, batch, bytes, ranks, pieces, step_rows; /* as in `source` */
+    uint32_t k, k_step, k_count;                              /* the first two in elements */
 };
 
-/* A small tile's k-block takes some 200 cycles, so this loop must be short. */
+/* Waits for a free stage, and then for the next multiple of `cycles` on the SM's clock. The SMs of
+ * a GPC count together, so their loads of one box leave at the same moment, and merge. A loader
+ * that is behind does not wait. */
+__device__ inline void wait_in_step(uint64_t *freed, uint32_t parity, uint32_t cycles)
+{
+    if (has_already_passed(freed, parity))
+        return;
+    wait(freed, parity);
+    for (uint32_t start = clock(); ((uint32_t)clock() ^ start) < cycles;)
+        ;
+}
+
+/* A small tile's k-block takes some 200 cycles, so this loop must be short. The whole warp runs it:
+ * a lone thread would move each operand of TMA to a uniform register in every k-block. */
 template <int DEPTH, bool MULTICAST>
-__device__ inline void fetch(const hopper_args &args, control &c, ring &stage, source s)
+__device__ inline void fetch(const hopper_args &args, control &c, ring &stage, stream s)
 {
 #pragma unroll 1
     for (; s.k_count > 0; s.k_count--, s.k += s.k_step, stage.advance(args.stages)) {
         uint64_t *filled = &c.filled[stage.index];
         uint32_t to = s.to + stage.index * args.stage_bytes, row = s.row;
-        wait(&c.freed[stage.index], stage.lap ^ 1);
-        arrive_expecting(filled, s.bytes);
+        if (DEPTH == 1 && !MULTICAST && args.align_cycles)
+            wait_in_step(&c.freed[stage.index], stage.lap ^ 1, args.align_cycles);
+        else
+            wait(&c.freed[stage.index], stage.lap ^ 1);
+        if (elected()) {
+            arrive_expecting(filled, s.bytes);
 #pragma unroll 1
-        for (uint32_t piece = 0; piece < s.pieces; piece++) {
+            for (uint32_t piece = 0; piece < s.pieces; piece++) {
 #pragma unroll
-            for (int box = 0; box < DEPTH; box++)
-                tma_load<MULTICAST>(to + box * args.pair_bytes, s.map,
-                                    {s.k + box * args.box_k, row, s.batch}, filled, s.ranks);
-            to += s.step_rows * ROW_BYTES;
-            row += s.step_rows;
+                for (int box = 0; box < DEPTH; box++)
+                    tma_load<MULTICAST>(to + box * args.pair_bytes, s.map,
+                                        {s.k + box * args.box_k, row, s.batch}, filled, s.ranks,
+                                        s.policy);
+                to += s.step_rows * ROW_BYTES;
+                row += s.step_rows;
+            }
         }
     }
 }
 
 template <bool MULTICAST>
-__device__ inline void fetch_at_depth(const hopper_args &args, control &c, ring &stage, source s)
+__device__ inline void fetch_at_depth(const hopper_args &args, control &c, ring &stage, stream s)
 {
     if (args.depth == 1)
         fetch<1, MULTICAST>(args, c, stage, s);
@@ -179,35 +238,32 @@ __device__ inline void fetch_at_depth(const hopper_args &args, control &c, ring 
 /* `operand` is 0 for A and 1 for B. */
 __device__ inline void load(const hopper_args &args, control &c, uint32_t stages, uint32_t operand)
 {
-    uint32_t rows = args.rows[operand], piece_rows = args.piece_rows[operand];
-    uint32_t lower_ranks = (1U << cluster_rank()) - 1;
-    stages += operand * args.tile_m * ROW_BYTES;
     ring stage;
+    uint64_t policy = eviction_policy(operand == 1 && args.streams_weights);
     for (ring slot;; slot.advance(QUEUE_LENGTH)) {
         wait(&c.dealt[slot.index], slot.lap);
         const hopper_turn &t = c.queue[slot.index];
-        duty what = t.what;
-        uint32_t ranks = t.ranks[operand], first = __popc(ranks & lower_ranks) * piece_rows;
-        source s = {.map = &args.maps[operand],
-                    .to = stages + first * ROW_BYTES,
-                    .row = (operand ? t.p.col : t.p.row) + first,
-                    .batch = operand ? t.p.b_batch : t.p.a_batch,
-                    .step_rows = __popc(ranks) * piece_rows,
-                    .bytes = what == WORK ? args.depth * rows * ROW_BYTES : 0,
-                    .k = t.p.k_first * args.tile_k,
-                    .k_step = t.p.k_step * args.tile_k,
-                    .k_count = t.p.k_count,
-                    .ranks = (uint16_t)ranks};
+        source from = t.sources[operand];
+        uint32_t what = uniform(t.what);
+        stream s = {&args.maps[operand][uniform(from.edge)],
+                    policy,
+                    uniform(from.to) + stages,
+                    uniform(from.row),
+                    uniform(from.batch),
+                    uniform(from.bytes),
+                    uniform(from.ranks),
+                    uniform(from.pieces),
+                    uniform(from.step_rows),
+                    uniform(t.p.k_first) * args.tile_k,
+                    uniform(t.p.k_step) * args.tile_k,
+                    uniform(t.p.k_count)};
         arrive(&c.taken[slot.index]);
-#pragma unroll 1
-        for (; what == WORK && first < rows; first += s.step_rows)
-            s.pieces++;
         wait_for_earlier_launch();
         if (what == STOP)
             break;
-        if (args.dynamic && operand == 0)
+        if (args.dynamic && operand == 0 && elected())
             arrive(&c.begun);
-        if (__popc(ranks) > 1)
+        if (s.ranks & (s.ranks - 1))
             fetch_at_depth<true>(args, c, stage, s);
         else
             fetch_at_depth<false>(args, c, stage, s);

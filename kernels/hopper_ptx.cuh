@@ -21,6 +21,12 @@ __device__ inline void cluster_wait()
     asm volatile("barrier.cluster.wait;" ::: "memory");
 }
 
+/* Barrier 0 is the whole CTA's. */
+__device__ inline void meet_in_warpgroup(uint32_t group)
+{
+    asm volatile("bar.sync %0, 128;" ::"r"(1 + group) : "memory");
+}
+
 /* As first_position, without its divisions. */
 __device__ inline uint32_t cluster_number()
 {
@@ -106,6 +112,18 @@ __device__ inline bool has_passed(uint64_t *barrier, uint32_t parity)
     return done;
 }
 
+/* Unlike has_passed, it never suspends the warp. */
+__device__ inline bool has_already_passed(uint64_t *barrier, uint32_t parity)
+{
+    uint32_t done;
+    asm volatile("{.reg .pred p; mbarrier.test_wait.parity.shared::cta.b64 p, [%1], %2;"
+                 "selp.u32 %0, 1, 0, p;}"
+                 : "=r"(done)
+                 : "r"(shared_address(barrier)), "r"(parity)
+                 : "memory");
+    return done;
+}
+
 __device__ inline void wait(uint64_t *barrier, uint32_t parity)
 {
     spin_until([=] { return has_passed(barrier, parity); });
@@ -124,21 +142,34 @@ __device__ inline void prefetch_map(const CUtensorMap *map)
     asm volatile("prefetch.tensormap [%0];" ::"l"(map) : "memory");
 }
 
+/* What L2 is to make of the lines that a load brings. The default is the descriptor that CUTLASS
+ * passes. Under createpolicy's evict_normal, loads that a GPC could merge took up to 1.7 times as
+ * long. */
+__device__ inline uint64_t eviction_policy(bool evict_first)
+{
+    uint64_t policy = 1ULL << 60;
+    if (evict_first)
+        asm("createpolicy.fractional.L2::evict_first.b64 %0;" : "=l"(policy));
+    return policy;
+}
+
 /* Loads a box into each of the cluster's CTAs in `ranks`, or without MULTICAST into this one. */
 template <bool MULTICAST>
 __device__ inline void tma_load(uint32_t to, const CUtensorMap *map, uint3 at, uint64_t *barrier,
-                                uint16_t ranks)
+                                uint16_t ranks, uint64_t policy)
 {
     if (MULTICAST)
-        asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes"
-                     ".multicast::cluster [%0], [%1, {%2, %3, %4}], [%5], %6;" ::"r"(to),
-                     "l"(map), "r"(at.x), "r"(at.y), "r"(at.z), "r"(shared_address(barrier)),
-                     "h"(ranks)
-                     : "memory");
+        asm volatile(
+            "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes"
+            ".multicast::cluster.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6, %7;" ::"r"(to),
+            "l"(map), "r"(at.x), "r"(at.y), "r"(at.z), "r"(shared_address(barrier)), "h"(ranks),
+            "l"(policy)
+            : "memory");
     else
         asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes"
-                     " [%0], [%1, {%2, %3, %4}], [%5];" ::"r"(to),
-                     "l"(map), "r"(at.x), "r"(at.y), "r"(at.z), "r"(shared_address(barrier))
+                     ".L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6;" ::"r"(to),
+                     "l"(map), "r"(at.x), "r"(at.y), "r"(at.z), "r"(shared_address(barrier)),
+                     "l"(policy)
                      : "memory");
 }
 
@@ -150,10 +181,16 @@ __device__ inline void publish_to_tma()
 
 __device__ inline void tma_store(const CUtensorMap *map, uint3 at, uint32_t from)
 {
-    asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.bulk_group [%0, {%1, %2, %3}], [%4];"
-                 "cp.async.bulk.commit_group;" ::"l"(map),
-                 "r"(at.x), "r"(at.y), "r"(at.z), "r"(from)
-                 : "memory");
+    asm volatile(
+        "cp.async.bulk.tensor.3d.global.shared::cta.bulk_group [%0, {%1, %2, %3}], [%4];" ::"l"(
+            map),
+        "r"(at.x), "r"(at.y), "r"(at.z), "r"(from)
+        : "memory");
+}
+
+__device__ inline void commit_stores()
+{
+    asm volatile("cp.async.bulk.commit_group;" ::: "memory");
 }
 
 __device__ inline void wait_until_stores_are_read()
@@ -164,6 +201,13 @@ __device__ inline void wait_until_stores_are_read()
 __device__ inline void store_matrices(uint32_t to, const uint32_t *pairs)
 {
     asm volatile("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1, %2, %3, %4};" ::"r"(to),
+                 "r"(pairs[0]), "r"(pairs[1]), "r"(pairs[2]), "r"(pairs[3])
+                 : "memory");
+}
+
+__device__ inline void store_transposed_matrices(uint32_t to, const uint32_t *pairs)
+{
+    asm volatile("stmatrix.sync.aligned.m8n8.x4.trans.shared.b16 [%0], {%1, %2, %3, %4};" ::"r"(to),
                  "r"(pairs[0]), "r"(pairs[1]), "r"(pairs[2]), "r"(pairs[3])
                  : "memory");
 }

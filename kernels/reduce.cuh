@@ -53,7 +53,7 @@ __device__ inline void store_shared_with_gpu(uint4 *to, uint4 v)
 /* Adds VECTORS vectors from each of up to PLACES places, with all their loads in flight at once.
  * After some ten seconds it gives up, and takes what is there. */
 template <int VECTORS, int PLACES>
-__device__ inline void collect(const uint4 *from, size_t stride, uint32_t places, uint32_t odd,
+__device__ inline void collect(const uint4 *from, uint32_t stride, uint32_t places, uint32_t odd,
                                float *sums)
 {
     uint4 parts[PLACES][VECTORS];
@@ -93,11 +93,14 @@ template <int IN_FLIGHT, int COUNT>
 __device__ inline bool reduce(const kernel_args &args, uint32_t warp, share s, float (&sums)[COUNT])
 {
     constexpr int VECTORS = COUNT / 4, BATCH = VECTORS < IN_FLIGHT ? VECTORS : IN_FLIGHT;
-    constexpr int PLACES = IN_FLIGHT / BATCH, REST = VECTORS % BATCH;
+    constexpr int MOST_PLACES = 7; /* the addresses of more would spill */
+    constexpr int PLACES = IN_FLIGHT / BATCH < MOST_PLACES ? IN_FLIGHT / BATCH : MOST_PLACES,
+                  REST = VECTORS % BATCH;
     if (!s.others)
         return true;
-    size_t stride = args.tile_m * args.tile_n / 4;
-    uint4 *place = args.partials + s.first * stride + warp * VECTORS * WARP + threadIdx.x % WARP;
+    uint32_t stride = args.tile_m * args.tile_n / 4;
+    uint4 *place =
+        args.partials + (size_t)s.first * stride + warp * VECTORS * WARP + threadIdx.x % WARP;
     uint32_t ticket = __shfl_sync(ALL_LANES, s.ticket, 0), odd = ticket > s.others;
     ticket -= odd * (s.others + 1);
     if (ticket < s.others) {

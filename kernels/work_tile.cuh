@@ -16,15 +16,6 @@ struct work_tile {
     uint32_t record;     /* its place in the trace, or NOTHING */
 };
 
-/* A CTA without work still has to free its stages for the others of its cluster: it idles. */
-enum duty : uint32_t { WORK, IDLE, STOP };
-
-struct alignas(16) hopper_turn {
-    work_tile p;
-    duty what;
-    uint32_t ranks[2]; /* the CTAs of the cluster that need the same boxes of A, and of B */
-};
-
 __device__ inline uint32_t shared_address(const void *pointer)
 {
     return (uint32_t)__cvta_generic_to_shared(pointer);

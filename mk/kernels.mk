@@ -40,7 +40,7 @@ TEST_PROGRAMS += $(BUILD)/fake-device.so
 $(BUILD)/fake-device.so: $(BUILD)/tests/gpu/fake_device.o
 	$(LINK) -shared $^ -o $@
 
-# The shipped comparison with cuBLAS; then, on an H100 or H200, a new one, which takes two minutes.
+# The shipped comparison with cuBLAS; then, on an H100 or H200, a new one, which takes four minutes.
 BENCH_GPU ?= $(shell nvidia-smi -L 2>/dev/null | sed -n '1s/.* H\([12]00\).*/h\1/p')
 AGAINST_CUBLAS = $(PYTHON) -B bench/against_cublas.py
 .PHONY: bench-cublas

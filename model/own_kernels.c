@@ -18,6 +18,12 @@ static bool hopper_has_tile(const ts_kernel *k, ts_dtype dtype)
 #define HAS_WIDTH(width) n == (width) ||
     if (m == 256)
         return n == 128 && k_bytes == 128;
+    if (TS_HOPPER_SWAPS(m)) {
+        m = k->tile_n;
+        n = k->tile_m;
+        if (m < 64)
+            return false;
+    }
     return (m == 16 || m == 32 || m == 64 || m == 128) && (TS_HOPPER_WIDTHS(HAS_WIDTH) false) &&
            (k_bytes == 128 || (k_bytes == 256 && n <= TS_HOPPER_WIDEST_AT_256) ||
             (k_bytes == 512 && n <= TS_HOPPER_WIDEST_AT_512));
@@ -38,7 +44,9 @@ static const struct family {
 } families[TS_OWN_COUNT] = {
     {"tilesim_hopper", "bf16, fp16 or e4m3",
      "256x128, or 16, 32, 64 or 128 rows by one of" TS_HOPPER_WIDTHS(
-         WIDTH_TEXT) " columns; with 128 bytes of K, or 256 up to 128 columns, or 512 up to 64",
+         WIDTH_TEXT) " columns, or such a number of rows that is no power of 2 by 64 or 128 "
+                     "columns; with 128 bytes of K, or 256 where that number is up to 128, or 512 "
+                     "up to 64",
      hopper_has_tile, TS_HOPPER_THREADS, TS_MAX_MATH_WARPS, TS_HOPPER_MAX_STAGES,
      TS_HOPPER_MAX_CLUSTER, TS_HOPPER_EXTRA_SMEM_BYTES},
     {"tilesim_portable", "bf16 or fp16", "one of" TS_PORTABLE_TILES(TILE_TEXT), portable_has_tile,

@@ -11,13 +11,16 @@
 
 /* X(tile_m, tile_n, tile_k), for 16-bit types. Hopper's are those worth trying. */
 #define TS_HOPPER_TILES(X) \
-    X(128, 256, 64) X(128, 224, 64) X(128, 192, 64) X(128, 176, 64) \
-    X(128, 160, 64) X(128, 144, 64) X(128, 128, 64) X(128, 112, 64) X(128, 96, 64) \
-    X(128, 64, 128) X(128, 48, 128) \
-    X(64, 256, 64) X(64, 192, 64) X(64, 128, 128) X(64, 112, 128) X(64, 80, 128) X(64, 64, 128) \
-    X(64, 48, 128) X(64, 32, 128) \
+    X(128, 256, 64) X(128, 224, 64) X(128, 208, 64) X(128, 192, 64) X(128, 176, 64) \
+    X(128, 160, 64) X(128, 144, 64) X(128, 128, 64) X(128, 112, 64) X(128, 96, 64) X(128, 80, 64) \
+    X(128, 64, 64) X(128, 48, 128) \
+    X(64, 256, 64) X(64, 192, 64) X(64, 144, 64) X(64, 128, 64) X(64, 112, 64) X(64, 96, 64) \
+    X(64, 80, 64) X(64, 64, 128) X(64, 48, 128) X(64, 32, 128) \
     X(32, 128, 128) X(32, 112, 128) X(32, 64, 128) X(32, 48, 128) X(32, 32, 256) \
-    X(16, 128, 128) X(16, 112, 128) X(16, 64, 128) X(16, 48, 256) X(16, 32, 256)
+    X(16, 128, 128) X(16, 112, 128) X(16, 64, 128) X(16, 48, 256) X(16, 32, 256) \
+    X(224, 128, 64) X(208, 128, 64) X(192, 128, 64) X(176, 128, 64) X(160, 128, 64) \
+    X(144, 128, 64) X(112, 128, 64) X(96, 128, 64) X(80, 128, 64) \
+    X(112, 64, 128) X(96, 64, 128) X(80, 64, 128)
 #define TS_PORTABLE_TILES(X) X(128, 128, 32) X(128, 128, 64) X(64, 64, 64)
 #define TS_ATTENTION_TILES(X) X(128, 128, 128) X(192, 128, 64) /* tile_k is the head size */
 /* clang-format on */
@@ -47,6 +50,9 @@ enum {
 #define TS_ATTENTION_SMEM_BYTES(tile_m, head_dim)                                                  \
     (TS_ATTENTION_CONTROL_BYTES +                                                                  \
      (3 * (tile_m) + 2 * TS_ATTENTION_STAGES * TS_ATTENTION_TILE_N) * (head_dim)*2)
+
+/* Whether it multiplies the transposes, so that the tile's rows are wgmma's columns. */
+#define TS_HOPPER_SWAPS(tile_m) (((tile_m) & ((tile_m)-1)) != 0)
 
 typedef enum {
     TS_OWN_HOPPER,

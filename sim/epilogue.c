@@ -53,6 +53,10 @@ static bool reduce(ts_run *run, const ts_cluster_slot *slot, const ts_cta *cta, 
     tile->k_blocks_done += work->k_count;
     bool last = tile->k_blocks_done == launch->k_blocks;
     if (launch->job.kernel.kind->gather_cycles > 0) {
+        /* A part draws its ticket during the mainloop, but only once the tile before has left all
+         * stages. */
+        if (work->k_count <= (slot->work_tiles ? launch->occupancy.stages : 0) + 1)
+            f->reduced += ts_slot_ps(slot, launch->job.kernel.kind->ticket_cycles);
         gather(run, slot, tile, bytes * cta->plan.filled, last, f);
         return last;
     }

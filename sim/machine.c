@@ -1,5 +1,7 @@
 #include "sim/machine.h"
 
+#include "model/launch_rules.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -71,14 +73,17 @@ bool ts_machine_bind(ts_machine *machine, const ts_workload *workload, ts_error 
     return ok;
 }
 
-void ts_machine_assume_repeats(ts_machine *machine, const ts_workload *w, double time_us)
+void ts_machine_assume_repeats(ts_machine *machine, const ts_launch *launch, double time_us)
 {
+    const ts_workload *w = &launch->workload;
     ts_memory *memory = &machine->memory;
     double read_bytes = w->sizes.a_bytes + w->sizes.b_bytes;
     double pj = (w->cost.flop_pj + w->cost.smem_pj) * w->total_k_blocks +
                 read_bytes * memory->gpu->dram_energy;
     machine->clock.watts = pj / (time_us * TS_PS_PER_US);
-    double aged_bytes = ts_memory_assume_writes(memory, read_bytes, w->sizes.out_bytes);
+    double aged_bytes = ts_launch_streams_weights(launch)
+                            ? 0
+                            : ts_memory_assume_writes(memory, read_bytes, w->sizes.out_bytes);
     for (const ts_operand *a = w->operands; a < w->operands + w->operand_count; a++)
         for (uint64_t panel = a->panels; a->tensor == TS_TENSOR_A && panel-- > 0;) {
             double age_bytes = aged_bytes * (double)(a->panels - 1 - panel) / (double)a->panels;

@@ -2,7 +2,7 @@
 #ifndef TS_MACHINE_H
 #define TS_MACHINE_H
 
-#include "model/workload/workload.h"
+#include "model/launch.h"
 #include "sim/clock.h"
 
 typedef struct {
@@ -31,6 +31,6 @@ bool ts_machine_bind(ts_machine *machine, const ts_workload *workload, ts_error 
  * clock has drooped, and the tails of A and of the output are in L2. Simulating one of those would
  * double the cost, so it is taken as `time_us` long, and as using both evenly from first to last.
  */
-void ts_machine_assume_repeats(ts_machine *machine, const ts_workload *workload, double time_us);
+void ts_machine_assume_repeats(ts_machine *machine, const ts_launch *launch, double time_us);
 
 #endif

@@ -1,5 +1,6 @@
 #include "sim/placement.h"
 
+#include "model/launch_rules.h"
 #include "model/random.h"
 
 #include <assert.h>
@@ -129,7 +130,7 @@ void ts_place_clusters(const ts_launch *launch, ts_place *places, uint32_t count
         uint16_t seats[TS_MAX_SMS];
         ts_seat_sms(c.sites, c.sms, seats);
         qsort_r(places, count, sizeof *places, by_seat, seats);
-    } else if (launch->job.kernel.kind->overlaps_launches && ts_case_repeats(&launch->job)) {
+    } else if (ts_launch_overlaps(launch)) {
         shuffle(places, count);
     }
 }

@@ -1,6 +1,8 @@
 /* Sets up and tears down the state of a run. */
 #include "sim/run.h"
 
+#include "model/launch_rules.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -106,15 +108,19 @@ ts_run *ts_run_create(ts_machine *machine, const ts_launch *launch, uint32_t k_b
     run->cluster_size = ts_launch_cluster_size(launch);
     run->cluster_count = ts_launch_cluster_count(launch);
     run->slot_count = ts_min_u32(run->cluster_count, launch->resident_clusters);
+    run->start_cycles = ts_launch_start_cycles(launch, 1);
     run->shares_sms = run->workload->cost.k_block_cycles < run->workload->cost.tensor_cycles;
     run->k_block_ps =
         ts_max(run->workload->cost.k_block_cycles * TS_PS_PER_US / ts_clock_mhz(gpu, 0),
                run->workload->cost.k_block_bytes * ts_ps_per_byte(gpu->port_gbps));
     plan_pipeline(run, k_blocks_per_event);
     plan_slack(run);
-    run->merging = (ts_merge_rules){
-        (uint32_t)gpu->merge_limit - 1, 1 + (ts_ps)(gpu->merge_window_ns * TS_PS_PER_NS),
-        llround(gpu->merge_miss_share * (1 << TS_SHARE_BITS)), gpu->merge_queued_lines};
+    /* Aligned loads leave together unless a multiple of the period falls between them. */
+    double window_ps = ts_max(gpu->merge_window_ns * TS_PS_PER_NS,
+                              ts_launch_align_cycles(launch) * TS_PS_PER_US / ts_clock_mhz(gpu, 0));
+    run->merging = (ts_merge_rules){(uint32_t)gpu->merge_limit - 1, 1 + (ts_ps)window_ps,
+                                    llround(gpu->merge_miss_share * (1 << TS_SHARE_BITS)),
+                                    gpu->merge_queued_lines};
     bool reduces = launch->geometry.splits_k && launch->job.kernel.kind->atomic_cycles == 0;
     if (reduces)
         run->reductions = calloc((size_t)launch->batch * launch->tiles_m * launch->tiles_n,

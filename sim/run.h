@@ -88,7 +88,8 @@ typedef struct {
     const ts_workload *workload;
     ts_machine *machine;
     uint32_t cluster_size, k_blocks_per_event;
-    double k_block_ps; /* of a CTA that waits for nothing but its port */
+    double k_block_ps;   /* of a CTA that waits for nothing but its port */
+    double start_cycles; /* until the first load of a cluster that takes another's place */
     /* A k-block's loads wait until the one `ahead` before it is `release_lag` of the way through.
      * That one is in the event `ring` before, which then has so many more k-blocks to run. */
     uint32_t ahead, ring;

@@ -80,7 +80,7 @@ static bool launch_on(ts_machine *machine, attempt *a, ts_result *result, ts_err
         return false;
     const ts_case *job = &a->launch->job;
     if (ts_case_repeats(job) && machine->now == 0)
-        ts_machine_assume_repeats(machine, run->workload, ts_lower_bound_us(a->launch));
+        ts_machine_assume_repeats(machine, a->launch, ts_lower_bound_us(a->launch));
     bool records = result && a->timeline;
     bool ok =
         !records || ts_record_start(&recorder, run, a->duration, a->work_tiles, a->timeline, err);

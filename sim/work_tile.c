@@ -1,4 +1,5 @@
 /* What precedes a mainloop: taking work. */
+#include "model/launch_rules.h"
 #include "sim/record.h"
 #include "sim/run.h"
 
@@ -70,8 +71,10 @@ static ts_ps launch_cluster(ts_run *run, ts_cluster_slot *slot, ts_ps now)
             return now + life;
         }
     }
-    const ts_kernel_kind *kind = run->launch->job.kernel.kind;
-    double cycles = kind->prologue_cycles + (run->cluster_size > 1 ? kind->cluster_cycles : 0);
+    double cycles = now > run->totals.start
+                        ? run->start_cycles
+                        : ts_launch_start_cycles(run->launch,
+                                                 (double)(slot - run->slots + 1) / run->slot_count);
     ts_ps prologue =
         ts_slot_ps(slot, cycles) + (ts_ps)(run->workload->lookups * (double)slot->cpc->latency_ps);
     run->totals.spent_ps[TS_SPENT_EPILOGUE] += (double)prologue * run->cluster_size;
@@ -89,6 +92,14 @@ static ts_ps draw_setback(const ts_run *run, ts_cluster_slot *slot)
     return (ts_ps)(-log(chance) * run->launch->job.gpu->stall_jitter * (double)slot->stall_ps);
 }
 
+static void wait_for_last_stores(ts_run *run, ts_cluster_slot *slot)
+{
+    ts_ps wait = ts_slot_ps(slot, run->workload->cost.last_epilogue_cycles);
+    slot->last_end += wait;
+    run->totals.spent_ps[TS_SPENT_EPILOGUE] += (double)wait * run->cluster_size;
+    run->totals.end = ts_max_ps(run->totals.end, slot->last_end);
+}
+
 ts_ps ts_begin_work_tile(ts_run *run, ts_cluster_slot *slot, ts_ps now)
 {
     if (!slot->running)
@@ -104,5 +115,6 @@ ts_ps ts_begin_work_tile(ts_run *run, ts_cluster_slot *slot, ts_ps now)
     }
     /* Its place is free once its last epilogue is done. */
     slot->running = false;
+    wait_for_last_stores(run, slot);
     return ts_max_ps(slot->last_end, now);
 }

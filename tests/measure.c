@@ -76,12 +76,12 @@ Test(measure, a_broken_order_of_the_users_never_reaches_the_gpu)
 
 Test(measure, a_case_that_our_kernels_cannot_run_is_reported_and_not_replaced)
 {
-    shell_result result = shell("sed '3s/bf16/e5m2/; 4s/128x128/96x128/' cases.csv >odd.csv && "
+    shell_result result = shell("sed '3s/bf16/e5m2/; 4s/128x128/96x96/' cases.csv >odd.csv && "
                                 "tilesim measure odd.csv");
     cr_assert_eq(result.status, 0);
     assert_holds(result.out, ",131.00,");
     assert_holds(result.out, ",,,,,,,,,,,,\"tilesim_hopper has no e5m2");
-    assert_holds(result.out, "has no tile 96x128x64");
+    assert_holds(result.out, "has no tile 96x96x64");
     assert_holds(result.err, "2 of 3 cases did not run");
 }
 

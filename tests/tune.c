@@ -120,6 +120,14 @@ Test(tune, the_pasted_scenario_runs_and_has_the_same_winner)
     json_decref(root);
 }
 
+#define OURS "tilesim tune --gpu h100 --timing graph --for tilesim --kernel tilesim_hopper "
+
+Test(tune, our_kernel_exchanges_its_operands_for_rows_that_no_power_of_two_covers)
+{
+    assert_holds(shell_ok(OURS "--gemm 288x13824x5120 --top 1 --format csv"), ",144,128,64,");
+    shell_refuses(OURS "--gemm 288x13824x5120 --tile 144x96x64", "no power of 2");
+}
+
 Test(tune, the_table_of_picks_predicts_the_same_times)
 {
     shell_ok(SMALL "--format csv -o picks.csv && tilesim predict picks.csv -o again.csv");

@@ -13,6 +13,8 @@ launch_shape shape;
 hopper_args args;         /* the other kernels take only its first part */
 attention_args attention; /* the second argument of tilesim_attention alone */
 bool attends, is_hopper;  /* whether the problem is attention, and the kernel tilesim_hopper */
+bool overlaps;            /* whether launches in a graph do */
+bool streams_weights;     /* unless they are timed warm */
 buffer table, first_turns, first_partials, partials, counters, records;
 
 bool start_kernel(ts_error *err)
@@ -123,6 +125,9 @@ bool set_launch(const ts_variant *variant, const ts_launch *launch, const uint32
     args.tile_k = launch->job.kernel.tile_k;
     args.stages = variant->stages;
     is_hopper = variant->family == TS_OWN_HOPPER;
+    overlaps = is_hopper && ts_launch_overlaps(launch);
+    args.streams_weights = streams_weights = ts_launch_streams_weights(launch);
+    args.align_cycles = (uint32_t)ts_launch_align_cycles(launch);
     if (attends)
         return describe_attention(attention, *launch, err);
     return !is_hopper ||
@@ -163,14 +168,6 @@ bool use_weights(uint32_t copy, ts_timing timing, ts_error *err)
     return timing.cublas || !is_hopper || describe_for_tma(args, err);
 }
 
-/* Early CTAs take the SMs that the launch before left idle. If those are nearly enough for all of
- * them, launches come to crowd one side of the chip after the other, and lose up to a quarter. */
-bool gains_by_overlap()
-{
-    double share = (double)args.started_clusters * args.cluster_size / this_card.sms;
-    return is_hopper && (share <= 0.5 || share > 0.7);
-}
-
 struct graph {
     cudaGraph_t nodes = nullptr;
     cudaGraphExec_t ready = nullptr;
@@ -189,7 +186,7 @@ struct graph {
             return false;
         TRY(cudaStreamBeginCapture(cudaStreamPerThread, cudaStreamCaptureModeRelaxed));
         bool ok = true;
-        shape.overlaps = gains_by_overlap();
+        shape.overlaps = overlaps;
         for (uint32_t i = 0; ok && i < timing.launches; i++)
             ok = start_once(timing, err) && use_weights((i + 1) % timing.copies, timing, err);
         shape.overlaps = false;
@@ -220,6 +217,7 @@ bool time_launches(ts_timing timing, uint32_t count, double *times_us, ts_error 
 {
     std::vector<stopwatch> watches(count);
     graph launches;
+    args.streams_weights = streams_weights && !timing.warm;
     if (timing.launches && !launches.capture(timing, err))
         return false;
     for (stopwatch &watch : watches)

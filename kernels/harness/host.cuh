@@ -7,6 +7,7 @@
 
 extern "C" {
 #include "kernels/harness/device.h"
+#include "model/launch_rules.h"
 }
 
 /* Returns false, with `err` filled, if a CUDA call fails. */
@@ -35,11 +36,20 @@ struct problem_args {
     const uint32_t *group_starts; /* each group's first row, and then m; NULL unless grouped */
 };
 
+struct box_rows {
+    uint32_t all, piece; /* that are fetched; in one TMA instruction */
+};
+
 /* How tilesim_hopper's stages are cut into boxes. Pairs are for A, then B. */
 struct box_args {
     uint32_t math_warps, stage_bytes;
+    uint32_t align_cycles;             /* 0, or a power of 2; see wait_in_step */
     uint32_t depth, pair_bytes, box_k; /* boxes along a stage's K; one of A and one of B; their K */
-    uint32_t rows[2], piece_rows[2];   /* that are fetched; in one TMA instruction */
+    box_rows boxes[2][2];              /* of each: a whole tile's, and the last tile's */
+    uint32_t mma_rows, mma_cols;       /* the tile as wgmma sees it */
+    bool swapped;                      /* wgmma multiplies the transposes, B A^T */
+    bool streams_weights;              /* B is loaded evict-first */
+    bool spares_rows;                  /* a warpgroup whose rows are all past the edge idles */
 };
 
 /* A launch leaves its counters and its workspace ready for the next, so that launches can follow
@@ -47,8 +57,8 @@ struct box_args {
 struct kernel_args : problem_args, box_args {
     bool dynamic, placed;
     uint32_t cluster_size, tiles_m, tiles_n, k_blocks, tile_m, tile_n, tile_k, stages;
-    /* The first turn of each CTA of so many positions, which the host has worked out. */
-    uint32_t first_turn_count;
+    /* The first `known_turns` of each CTA of so many positions, which the host has worked out. */
+    uint32_t first_turn_count, known_turns;
     const struct hopper_turn *first_turns;
     uint32_t *draws, *tickets; /* one; and one for each tile and math warp, if tiles are split */
     /* One for each grid position: its claim, or its successor. A post counts only if its high half
@@ -66,7 +76,7 @@ struct kernel_args : problem_args, box_args {
 };
 
 struct hopper_args : kernel_args {
-    CUtensorMap maps[2], out_map;
+    CUtensorMap maps[2][2], out_map; /* as `boxes` */
 };
 
 /* Device memory that only grows, so that a run of cases allocates little. */

@@ -178,8 +178,8 @@ double ts_gemm_access(const ts_launch *launch, uint32_t id, uint64_t panel, doub
         access->last_bytes = operand->last_box_bytes == operand->box_bytes
                                  ? access->bytes
                                  : box_bytes(job, id, ts_max(width, 0), last_depth(launch));
-        bool trimmed =
-            id == TS_OPERAND_A && job->kernel.kind->trims_rows && width == (double)job->problem.m;
+        bool varies = id == TS_OPERAND_A && job->problem.group_count > 1;
+        bool trimmed = job->kernel.kind->trims_rows && !varies;
         access->oob_bytes =
             job->kernel.kind->load_warps && !trimmed ? operand->box_bytes - access->bytes : 0;
         access->reread_bytes *= share;

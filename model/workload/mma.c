@@ -44,8 +44,9 @@ ts_mma ts_mma_of(const ts_case *job)
     const ts_kernel *k = &job->kernel;
     bool has_wgmma = job->gpu->mma_m >= WARPGROUP_ROWS, low = k->tile_m < WARPGROUP_ROWS;
     uint32_t bits = ts_dtype_bits(p->dtype);
-    ts_mma mma = {.swapped =
-                      has_wgmma && low && k->tile_n >= WARPGROUP_ROWS && bits <= k->kind->swap_bits,
+    bool swaps = (low && bits <= k->kind->swap_bits) ||
+                 (k->kind->swaps_any_height && (k->tile_m & (k->tile_m - 1)));
+    ts_mma mma = {.swapped = has_wgmma && swaps && k->tile_n >= WARPGROUP_ROWS,
                   .unpacks = ts_dtype_bits(ts_weight_dtype(p)) < bits,
                   .promotes = p->scaling == TS_BLOCK_SCALES,
                   .warps = ts_kernel_math_warps(k, job->gpu, (double)k->tile_m * k->tile_n)};

@@ -147,7 +147,8 @@ static void cost_k_block(const product *t, double spilled_registers, ts_cost *co
     double pauses = kind->copy_cycles * cost->k_block_bytes / TS_KIB +
                     (awaited ? 0 : drain_cycles(t)) +
                     ts_max(math / t->warpgroups + kind->issue_cycles - math, 0);
-    double least = kind->warp_mma ? kind->instruction_cycles * instructions_along(t) : 0;
+    double least =
+        kind->warp_mma ? kind->instruction_cycles * instructions_along(t) : kind->loader_cycles;
     cost->k_block_cycles = ts_max(math + scalar + pauses + stalls, least) + wait;
     cost->tensor_cycles = math + scalar + kind->blocking_share * pauses;
     cost->scalar_share = 1 - 2 * t->m * t->n * t->k / t->flop_rate / cost->k_block_cycles;
@@ -163,7 +164,7 @@ static double scale_misses(const product *t)
     return t->k / TS_SCALE_BLOCK * sizeof(float) / t->gpu->sector_bytes;
 }
 
-static void cost_epilogue(const ts_case *job, ts_cost *cost)
+static void cost_epilogue(const ts_case *job, bool swapped, ts_cost *cost)
 {
     const ts_kernel_kind *kind = job->kernel.kind;
     ts_epilogue epilogue = job->problem.epilogue;
@@ -174,7 +175,10 @@ static void cost_epilogue(const ts_case *job, ts_cost *cost)
     double storing = kind->store_cycles * cost->out_bytes / TS_KIB;
     double activating =
         epilogue == TS_BIAS_GELU || epilogue == TS_SWIGLU ? kind->activation_cycles * outputs : 0;
-    cost->epilogue_cycles = kind->tile_cycles + storing + activating;
+    /* A warp writes a transposed tile itself, and so waits for the stores of every one. */
+    double draining = kind->last_store_cycles * cost->out_bytes / TS_KIB;
+    cost->epilogue_cycles = kind->tile_cycles + storing + activating + (swapped ? draining : 0);
+    cost->last_epilogue_cycles = swapped ? 0 : draining;
     cost->tile_busy_cycles =
         kind->warp_mma ? kind->setup_cycles + kind->blocking_share * storing + activating : 0;
 }
@@ -193,6 +197,6 @@ ts_cost ts_mma_cost(const ts_launch *launch)
     cost.smem_pj = (cost.k_block_bytes + operand_bytes(&t)) * gpu->smem_energy;
     cost_k_block(&t, launch->occupancy.spilled_registers, &cost);
     cost.blocking_reads = scale_misses(&t);
-    cost_epilogue(job, &cost);
+    cost_epilogue(job, t.mma.swapped, &cost);
     return cost;
 }

@@ -50,6 +50,7 @@ typedef struct {
     double k_block_bytes;
     double flop_pj, smem_pj;         /* of a k-block */
     double epilogue_cycles;          /* without its wait for memory */
+    double last_epilogue_cycles;     /* further, after a CTA's last tile */
     double out_bytes, partial_bytes; /* of a whole tile, and of its accumulators if K is split */
     double tile_busy_cycles;         /* of a prologue and epilogue, those that hold up other CTAs */
     double release_lag;              /* where it is not the kind's; otherwise 0 */

@@ -47,7 +47,7 @@ experts='300 0 17 128 1 513'
 if [ "$family" = hopper ]; then
     kernels='128x256x64,2x1, 64x128x64,1x1,3 256x128x64,1x2,2 16x48x256,1x2,'
     more='128x256x64,1x1, 128x192x64,2x2, 128x128x64,4x1, 128x64x64,1x4, 64x256x64,4x2, 128x128x64,3x1,
-        32x80x128,2x1, 128x144x64,1x2,'
+        32x80x128,2x1, 128x144x64,1x2, 176x128x64,2x2, 48x64x256,1x4,'
     layouts=tn
 else
     kernels='128x128x32,1x1,4 64x64x64,1x1,2'
@@ -63,6 +63,7 @@ done
 # Clusters find their places only if there are several waves.
 [ "$family" != hopper ] || row 200,200,64,1,,bf16,tn 16x16x64,2x1,2 serpentine,,,,,
 [ "$family" != hopper ] || row 70,270,1100,1,,e4m3,tn 64x112x256,1x1, serpentine,,,,, ,4
+[ "$family" != hopper ] || special_schedules 150,270,1100,1,,bf16,tn 80x64x64,1x2,3
 [ -z "$few" ] || exit 0
 
 row 4400,2100,64,1,,bf16,tn "${kernels%% *}" serpentine,,,,,
@@ -73,6 +74,13 @@ if [ "$family" = hopper ]; then
                 row "203,1001,3000,1,,$dtype,tn" "${rows}x${width}x64,1x1," serpentine,,,,, ,8
             done
             row "7,1001,3000,2,,e4m3,tn" "${rows}x${width}x128,1x2," serpentine,,,,, ,8
+        done
+        case $width in 16 | 32 | 64 | 128 | 256) continue ;; esac
+        for columns in 64 128; do
+            for splits in 1 3 16; do
+                row "403,601,3000,1,,fp16,tn" "${width}x${columns}x64,1x2," serpentine,,,,, ",$splits"
+            done
+            row "203,1001,3000,2,,e4m3,tn" "${width}x${columns}x128,2x1," serpentine,,,,, ,8
         done
     done
     special_schedules 1000,2000,8192,1,,e4m3,tn 256x128x128,1x2,

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Usage: run.sh TILESIM
-# The checks that need a GPU; `make test-gpu` runs them. They take under a minute on an H100.
+# The checks that need a GPU; `make test-gpu` runs them. They take two minutes on an H100.
 set -eu
 tilesim=$(realpath "$1")
 here=$(dirname "$(realpath "$0")")

@@ -1,4 +1,4 @@
-"""Our Hopper kernel against cuBLAS, on the bf16 tn shapes of the shipped cuBLAS tables.
+"""Our Hopper kernel against cuBLAS, on the shipped cuBLAS tables' tn shapes and on random ones.
 
 against_cublas.py TILESIM GPU    prints the cases to measure: tune's first picks, and on the shapes
                                  of sustained-cublas.csv also synthesize's order and the libraries'
@@ -7,7 +7,10 @@ against_cublas.py TIMES.csv      reports on what `tilesim measure` made of them
 
 import csv
 import io
+import itertools
+import math
 import os
+import random
 import statistics
 import subprocess
 import sys
@@ -19,7 +22,10 @@ MEASURED = Path(__file__).parent.parent / "scenarios/measured"
 TABLES = ("sustained-cublas", "decode-cublas", "layouts-cublas", "cublas")
 SHAPE = ("m", "n", "k", "batch", "dtype")
 KIND = os.environ.get("KIND", "tilesim_hopper")  # or a refitted description of it
+SEED = int(os.environ.get("SEED", "3"))  # of the random shapes
 LONG_US, FEW_ROWS = 200, 512
+RANDOM_SHAPES, MOST_FLOPS, MOST_WEIGHTS = 100, 1.4e11, 2.5e8  # either takes nearly LONG_US
+ORDER_REPEATS = 4  # a gain is little more than the noise of one sustained time
 Shape = tuple[str, ...]
 
 
@@ -37,6 +43,18 @@ def shapes(*tables: str) -> dict[Shape, float]:
         and row.get("layout", "tn") == "tn"
         and row.get("timing", "launch") == "launch"
     }
+
+
+def random_shapes() -> list[Shape]:
+    """Up to 4,096 rows, on weights whose sides run from 512 to 32,768 in steps of 64."""
+    draw = random.Random(SEED)
+    drawn: list[Shape] = []
+    while len(drawn) < RANDOM_SHAPES:
+        m = round(2 ** draw.uniform(0, 12))
+        n, k = (64 * round(2 ** draw.uniform(3, 9)) for _ in "nk")
+        if 2 * m * n * k <= MOST_FLOPS and n * k <= MOST_WEIGHTS:
+            drawn.append((str(m), str(n), str(k), "1", "bf16"))
+    return drawn
 
 
 def rows_of(command: list[str], text: str) -> list[Row]:
@@ -72,11 +90,13 @@ def print_cases(tilesim: str, gpu: str) -> None:
     long = [shape for shape, time_us in times.items() if time_us > LONG_US]
     short = [shape for shape in times if shape not in long or int(shape[0]) <= FEW_ROWS]
     cases = first_picks(tilesim, gpu, "graph", short) + first_picks(tilesim, gpu, "launch", long)
+    cases += [p | {"case": "random"} for p in first_picks(tilesim, gpu, "graph", random_shapes())]
     for pick in first_picks(tilesim, gpu, "sustained", long):
         wanted = shape_of(pick) in searched and pick["dtype"] == "bf16"
-        cases += [pick, *(synthesized(tilesim, pick) if wanted else [])]
+        pair = synthesized(tilesim, pick) if wanted else []
+        cases += [pick, *(dict(row) for row in pair * ORDER_REPEATS)]
     for number, case in enumerate(cases):
-        predicted = f"-{case['sim_time_us']}" if case["case"] != "tuned" else ""
+        predicted = f"-{case['sim_time_us']}" if case["case"] in ("synthesized", "library") else ""
         case["case"] += f"-{number}{predicted}"
     keys = dict.fromkeys(key for case in cases for key in case if not key.startswith("sim_"))
     writer = csv.DictWriter(sys.stdout, list(keys), extrasaction="ignore", lineterminator="\n")
@@ -92,9 +112,9 @@ def name(row: Row) -> str:
     return "x".join(shape_of(row)[:4]).removesuffix("x1")
 
 
-def report_speeds(picks: list[Row]) -> None:
+def report_speeds(picks: list[Row], others: list[Row]) -> None:
     times = shapes(*TABLES)
-    for row in picks:
+    for row in picks + others:
         kernel = "{tile_m}x{tile_n}x{tile_k} {cluster_m}x{cluster_n} {scheduler}".format_map(row)
         print(f"{row['timing']:10}{name(row):20}{row['dtype']:5}{speed(row):7.1%}  {kernel}")
     bf16 = [row for row in picks if row["dtype"] == "bf16"]
@@ -104,6 +124,7 @@ def report_speeds(picks: list[Row]) -> None:
         "Above 200 us, from idle": [row for row in bf16 if row["timing"] == "launch"],
         "Below 200 us, graph": [row for row in graph if times[shape_of(row)] <= LONG_US],
         "M from 1 to 512, graph": [row for row in graph if int(row["m"]) <= FEW_ROWS],
+        "Random shapes, graph": others,
         "fp8, both timings": [row for row in picks if row["dtype"] != "bf16"],
     }
     print(f"\nShare of cuBLAS's speed on {picks[0]['card']}")
@@ -117,27 +138,31 @@ def report_speeds(picks: list[Row]) -> None:
 
 def report_orders(new: list[Row], old: list[Row]) -> None:
     """A case's name ends with the time that was predicted for it."""
-    gains = []
+    predicted, measured, errors = [], [], []
     print(f"\n{'Gain over the best library order':34}{'predicted':>10}{'measured':>10}")
-    for ours, theirs in zip(new, old, strict=True):
-        predicted = float(theirs["case"].split("-")[-1]) / float(ours["case"].split("-")[-1])
-        gains.append((predicted, float(theirs["time_us"]) / float(ours["time_us"])))
-        print(
-            f"{name(ours):18}{theirs['scheduler']:16}{predicted - 1:10.1%}{gains[-1][1] - 1:10.1%}"
-        )
-    means = [statistics.geometric_mean(column) - 1 for column in zip(*gains, strict=True)]
-    print(f"{'Geometric mean':34}{means[0]:10.1%}{means[1]:10.1%}")
+    for _, group in itertools.groupby(zip(new, old, strict=True), lambda pair: name(pair[0])):
+        pairs = list(group)
+        gains = [float(theirs["time_us"]) / float(ours["time_us"]) for ours, theirs in pairs]
+        ours, theirs = pairs[0]
+        predicted.append(float(theirs["case"].split("-")[-1]) / float(ours["case"].split("-")[-1]))
+        measured.append(statistics.mean(gains))
+        errors.append(statistics.stdev(gains) / math.sqrt(len(gains)))
+        print(f"{name(ours):18}{theirs['scheduler']:16}{predicted[-1] - 1:10.1%}", end="")
+        print(f"{measured[-1] - 1:10.1%} +- {errors[-1]:.1%}")
+    means = [statistics.geometric_mean(column) - 1 for column in (predicted, measured)]
+    error = math.hypot(*errors) / len(errors)
+    print(f"{'Geometric mean':34}{means[0]:10.2%}{means[1]:10.2%} +- {error:.2%} (standard error)")
 
 
 def report(rows: list[Row]) -> None:
     for row in rows:
         if row["error"]:
             sys.exit(f"{row['case']} was not timed: {row['error']}")
-    tuned, new, old = (
+    tuned, others, new, old = (
         [row for row in rows if row["case"].startswith(role)]
-        for role in ("tuned", "synthesized", "library")
+        for role in ("tuned", "random", "synthesized", "library")
     )
-    report_speeds(tuned)
+    report_speeds(tuned, others)
     report_orders(new, old)
 
 

@@ -94,7 +94,7 @@ __global__ void stream_boxes(const __grid_constant__ CUtensorMap map)
             arrive_expecting(&barriers[stage][side], job.sources[side] ? BOX_BYTES : 0);
             if (job.sources[side])
                 tma_load<false>(buffer + (2 * stage + side) * BOX_BYTES, &map, boxes[side],
-                                &barriers[stage][side], 0);
+                                &barriers[stage][side], 0, eviction_policy(false));
         }
         bool timed = issued_ns - start_ns - WARM_UP_NS < TIMED_NS; /* wraps during the warm-up */
         for (uint32_t side = 0; side < 2; side++) {

@@ -128,6 +128,15 @@ Test(tune, our_kernel_exchanges_its_operands_for_rows_that_no_power_of_two_cover
     shell_refuses(OURS "--gemm 288x13824x5120 --tile 144x96x64", "no power of 2");
 }
 
+Test(tune, in_a_graph_a_pick_of_ours_has_the_time_of_its_own_grid)
+{
+    /* Several schedulers give its 70 tiles of 80x64 to the first 70 CTAs, and some launch more. */
+    shell_ok(OURS "--gemm 153x2240x640 --top 1 --format csv >picks.csv");
+    shell_ok("tilesim predict picks.csv >again.csv");
+    shell_ok("for f in picks again; do awk -F, 'NR == 1 { for (i = 1; i <= NF; i++) if ($i == "
+             "\"sim_time_us\") at = i } { print $at }' $f.csv >$f; done; cmp picks again");
+}
+
 Test(tune, the_table_of_picks_predicts_the_same_times)
 {
     shell_ok(SMALL "--format csv -o picks.csv && tilesim predict picks.csv -o again.csv");

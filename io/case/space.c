@@ -111,6 +111,24 @@ static bool is_needless(lister *l, const ts_case *job)
     return launch.real_tiles * (uint64_t)job->order.knobs[knob].v[0] > MOST_SPLIT_WAVES * resident;
 }
 
+/* With overlapped launches, CTAs that find no work change which SMs get the others, in a way that
+ * is hard to foresee. Another scheduler runs the same tiles on a grid without them. */
+static bool pads_its_grid(const lister *l, const ts_case *job)
+{
+    ts_launch launch;
+    ts_error unused;
+    if (!job->kernel.kind->overlaps_launches || !ts_case_repeats(job) || l->scheduler_held ||
+        !ts_launch_plan(job, &launch, &unused))
+        return false;
+    ts_work first, last;
+    ts_cursor front = ts_launch_cursor(&launch, 0, 0),
+              back = ts_launch_cursor(&launch, ts_launch_cluster_count(&launch) - 1, 0);
+    bool pads = ts_launch_next(&launch, &front, &first) && first.k_count == launch.k_blocks &&
+                !ts_launch_next(&launch, &back, &last);
+    ts_launch_free(&launch);
+    return pads;
+}
+
 /* CUTLASS takes `splits` only for split-K, and split-K in one part is its persistent order. */
 static bool is_odd_decomposition(const lister *l, const ts_order *order)
 {
@@ -145,7 +163,7 @@ static bool add_knobs(lister *l, ts_case job, uint32_t position)
     if (position == ts_knob_count(info)) {
         ts_entry entry = {.name = "", .job = job, .measured = ts_unmeasured()};
         return is_odd_decomposition(l, &job.order) || is_needless(l, &job) ||
-               ts_entries_add(l->candidates, &entry, l->err);
+               pads_its_grid(l, &job) || ts_entries_add(l->candidates, &entry, l->err);
     }
     const ts_knob *knob = &info->knobs[position];
     /* A shorthand such as row_major holds the knobs that it sets. */

@@ -169,8 +169,8 @@ static bool hopper_cluster_suits(const ts_case *job)
 }
 
 /* Low tiles are for few rows, and those with exchanged operands for rows that a few of them cover
- * closely. Narrow ones, and those that TMA cannot store
- * whole, are for outputs that wide ones would cut into few waves. */
+ * closely. Narrow ones, and those that TMA cannot store whole, are for outputs that wide ones would
+ * cut into few waves. */
 static bool hopper_tile_suits(const ts_case *job)
 {
     enum {

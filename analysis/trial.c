@@ -95,9 +95,7 @@ static uint64_t mix_launch(uint64_t hash, const ts_launch *launch)
     hash = mix(mix(hash, kernel->cluster_m, kernel->cluster_n), block->math_warps, block->threads);
     hash = mix(hash, block->registers, block->smem_bytes);
     uint32_t clusters = ts_launch_cluster_count(launch), size = ts_launch_cluster_size(launch);
-    /* Even clusters without work count in how a launch overlaps the one before. */
-    if (kernel->kind->overlaps_launches && ts_case_repeats(&launch->job))
-        hash = mix(hash, clusters, size);
+    hash = mix(hash, clusters, size); /* even those without work change where the others run */
     for (uint32_t cluster = 0; cluster < clusters; cluster++)
         for (uint32_t rank = 0; rank < size; rank++) {
             ts_cursor cursor = ts_launch_cursor(launch, cluster, rank);

@@ -128,7 +128,7 @@ Test(tune, our_kernel_exchanges_its_operands_for_rows_that_no_power_of_two_cover
     shell_refuses(OURS "--gemm 288x13824x5120 --tile 144x96x64", "no power of 2");
 }
 
-Test(tune, in_a_graph_a_pick_of_ours_has_the_time_of_its_own_grid)
+Test(tune, a_pick_has_the_time_of_its_own_grid)
 {
     /* Several schedulers give its 70 tiles of 80x64 to the first 70 CTAs, and some launch more. */
     shell_ok(OURS "--gemm 153x2240x640 --top 1 --format csv >picks.csv");

@@ -111,13 +111,21 @@ static bool is_needless(lister *l, const ts_case *job)
     return launch.real_tiles * (uint64_t)job->order.knobs[knob].v[0] > MOST_SPLIT_WAVES * resident;
 }
 
-/* With overlapped launches, CTAs that find no work change which SMs get the others, in a way that
- * is hard to foresee. Another scheduler runs the same tiles on a grid without them. */
+static bool holds_an_order(const lister *l)
+{
+    for (const ts_setting *s = l->held.items; s < l->held.items + l->held.count; s++)
+        if (ts_key_section(s->value.what) == TS_IN_STRATEGY)
+            return true;
+    return false;
+}
+
+/* CTAs that find no work change which SMs get the others, in a way that is hard to foresee. Beside
+ * Stream-K, and for our kernels, another scheduler runs the same tiles on a grid without them. */
 static bool pads_its_grid(const lister *l, const ts_case *job)
 {
     ts_launch launch;
     ts_error unused;
-    if (!job->kernel.kind->overlaps_launches || !ts_case_repeats(job) || l->scheduler_held ||
+    if (!(ts_is_stream_k(job->order.scheduler) || l->family->persistent) || holds_an_order(l) ||
         !ts_launch_plan(job, &launch, &unused))
         return false;
     ts_work first, last;

@@ -1,6 +1,7 @@
 #include "model/workload/mma.h"
 
 #include "model/min_max.h"
+#include "model/own_kernels.h"
 
 enum { WARP_ROWS = 16, WARPGROUP_WARPS = 4, WARPGROUP_ROWS = 64, COPY_BYTES = 16 };
 
@@ -45,7 +46,7 @@ ts_mma ts_mma_of(const ts_case *job)
     bool has_wgmma = job->gpu->mma_m >= WARPGROUP_ROWS, low = k->tile_m < WARPGROUP_ROWS;
     uint32_t bits = ts_dtype_bits(p->dtype);
     bool swaps = (low && bits <= k->kind->swap_bits) ||
-                 (k->kind->swaps_any_height && (k->tile_m & (k->tile_m - 1)));
+                 (k->kind->swaps_any_height && TS_HOPPER_SWAPS(k->tile_m));
     ts_mma mma = {.swapped = has_wgmma && swaps && k->tile_n >= WARPGROUP_ROWS,
                   .unpacks = ts_dtype_bits(ts_weight_dtype(p)) < bits,
                   .promotes = p->scaling == TS_BLOCK_SCALES,
